@@ -20,7 +20,7 @@ from .guard import LOOPBACK_HOSTS, Guard
 from .hall import Hall
 from .library import Library, UnknownModelError, UnknownNameError
 from .render import renderer
-from .routes import api, gpt2, pages, reading, training
+from .routes import api, gpt2, guesses, pages, reading, training
 from .routes import classroom as classroom_routes
 from .state import State
 from .trainer import BusyError, Trainer
@@ -53,7 +53,7 @@ def create_app(library: Library, classroom: Classroom | None = None) -> FastAPI:
     app.state.library, app.state.lists = library, {}
     app.state.trainer = Trainer(library, beside_a_class=classroom is not None)
     app.state.classroom, app.state.hall = classroom, classroom and Hall(library)
-    for group in (pages, api, gpt2, reading, training, classroom_routes):
+    for group in (pages, guesses, api, gpt2, reading, training, classroom_routes):
         app.include_router(group.router)
     for path, folder in STATIC_FOLDERS.items():
         app.mount(path, StaticFiles(packages=[folder]))

@@ -20,7 +20,7 @@ from .library import Library
 from .state import Question, State
 
 OPENING_POSITION = 3
-MOST_LETTERS_OFFERED = 12
+MOST_LETTERS_OFFERED = 27
 MOST_POSITIONS_DRAWN = 16
 
 

@@ -46,6 +46,7 @@ def people(deep_model_file, tmp_path, monkeypatch):
 def test_only_the_lecturer_can_lead_train_upload_download_or_delete(people):
     asked = [(method, route.path) for route in training.router.routes for method in route.methods]
     asked += [("PUT", "/api/class"), ("GET", "/presenter"), ("GET", "/parts/join")]
+    asked += [("POST", "/parts/slides/mlp")]
     for method, path in asked:
         for visitor in (people.student, people.impostor):
             reply = visitor.request(method, path.format(name="secret", list_id="names"))

@@ -1,11 +1,12 @@
 // fetch, with the server's own words for what went wrong.
 
+export const asJson = (data) => ({
+  body: JSON.stringify(data),
+  headers: { "Content-Type": "application/json" },
+});
+
 export async function request(url, { json, ...options } = {}) {
-  if (json)
-    Object.assign(options, {
-      body: JSON.stringify(json),
-      headers: { "Content-Type": "application/json" },
-    });
+  if (json) Object.assign(options, asJson(json));
   const response = await fetch(url, options).catch(() => {
     throw new Error("The server is not answering.");
   });

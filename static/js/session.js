@@ -1,8 +1,10 @@
 // The state that the viewer wants, and the requests that bring the page up to it.
 
+import { asJson } from "./request.js";
+
 const RETRY_MS = 700;
 const GIVE_UP_MS = 30000;
-const FRAMES_KEPT = 120;
+const FRAMES_KEPT = 300;
 // These fields mean something different on each slide, so they do not carry over.
 const OF_ONE_SLIDE = ["stage", "matrix", "row", "column", "place", "top_k", "top_p"];
 // In the talk, a slide that said nothing of these would seem to show the whole model.
@@ -23,6 +25,11 @@ export function changed(query, changes) {
   }
   params.sort();
   return params.toString();
+}
+
+function keep(frames, path, frame) {
+  if (frame) frames.set(path, frame);
+  if (frames.size > FRAMES_KEPT) frames.delete(frames.keys().next().value);
 }
 
 /**
@@ -101,12 +108,20 @@ export class Session extends EventTarget {
     this.#catchUp();
   }
 
-  /** Fetches a state before it is wanted. Gives its frame, unless there is more urgent work. */
-  async prefetch(slug, query) {
-    const place = this.#placeOf(slug, query);
-    if (!this.#busy && !this.#frames.has(place.path)) await this.#fetch(place);
+  /** Fetches states before they are wanted. Gives their frames, unless there is more urgent work. */
+  async prefetch(slug, queries) {
+    if (this.#busy) return [];
+    const frames = this.#frames;
+    const pathOf = (query) => this.#placeOf(slug, query).path;
+    const missing = queries.filter((query) => !frames.has(pathOf(query)));
+    if (missing.length) {
+      const options = { method: "POST", ...asJson(missing) };
+      const reply = await this.#ask(`/parts${this.base}/${slug}`, options);
+      if (reply?.ok)
+        for (const [i, query] of missing.entries()) keep(frames, pathOf(query), reply.body[i]);
+    }
     if (this.#offline) this.#catchUp();
-    return this.#busy ? null : this.#frames.get(place.path);
+    return this.#busy ? [] : queries.flatMap((query) => this.#frames.get(pathOf(query)) ?? []);
   }
 
   on(type, listener) {
@@ -171,21 +186,25 @@ export class Session extends EventTarget {
   /** Keeps the frame, or returns the server's refusal. */
   async #fetch({ path }) {
     const frames = this.#frames;
+    const reply = await this.#ask(path);
+    if (!reply?.ok) return reply?.body;
+    keep(frames, path, reply.body);
+  }
+
+  /** Gives nothing if the server does not answer. */
+  async #ask(path, options) {
     try {
-      const response = await fetch(path, { signal: AbortSignal.timeout(GIVE_UP_MS) });
+      const response = await fetch(path, { ...options, signal: AbortSignal.timeout(GIVE_UP_MS) });
       const body =
         response.status < 500 ? await response.json() : { detail: "The server hit an error." };
       if (this.#offline) this.#shown = { ...this.#shown, path: null };
       this.#offline = false;
-      if (!response.ok) return body;
-      frames.set(path, body);
-      if (frames.size > FRAMES_KEPT) frames.delete(frames.keys().next().value);
+      return { ok: response.ok, body };
     } catch {
       this.#offline = true;
       this.forget();
       this.#emit("status", "The server is not answering. This is frozen until it is back.");
     }
-    return null;
   }
 
   #emit(type, detail) {

@@ -27,6 +27,12 @@ def temperature(page):
     return page.get_by_label("Temperature", exact=True)
 
 
+def focus_and_let_it_guess(page):
+    """After "q". By the time that it asks for "qx", the likelier "qu" has been prepared."""
+    with page.expect_request(lambda request: "prefix=qx" in (request.post_data or "")):
+        prefix(page).click()
+
+
 def test_the_deck_opens_on_emma(visit):
     page = visit("/")
     expect(prefix(page)).to_have_value("emma")
@@ -87,6 +93,7 @@ def test_typing_finn_fires_no_shortcut(visit):
 
 def test_a_slow_reply_never_leaves_a_stale_figure(visit):
     page, held = visit("one-job", prefix=""), []
+    page.route("**/parts/slides/one-job", lambda route: None)  # no guess is answered
     page.route(re.compile(r"prefix=f$"), lambda route: held.append(route))
     prefix(page).press_sequentially("finn", delay=30)
     page.wait_for_timeout(200)  # time for any later request to overtake the held one
@@ -101,8 +108,7 @@ def test_a_slow_reply_never_leaves_a_stale_figure(visit):
 
 def test_likely_keys_are_answered_without_a_round_trip_but_not_on_phones(visit):
     page = visit("one-job", prefix="q")
-    with page.expect_request(re.compile("prefix=qa")):  # by then, the likelier "qu" is in hand
-        prefix(page).click()
+    focus_and_let_it_guess(page)
     page.route("**/parts/**", lambda route: None)  # from here on, no request is answered
     page.keyboard.type("u")
     expect_letters(page, "qu")
@@ -114,8 +120,7 @@ def test_likely_keys_are_answered_without_a_round_trip_but_not_on_phones(visit):
 
 def test_a_frame_prepared_ahead_draws_what_a_fresh_load_does(visit):
     page = visit("one-head", prefix="q")
-    with page.expect_request(re.compile("prefix=qa")):  # by then, "qu" has been prepared
-        prefix(page).click()
+    focus_and_let_it_guess(page)
     page.evaluate("""() => {  // as a browser's translator would
       for (const text of document.querySelectorAll("figure text")) text.innerHTML += "";
     }""")
