@@ -3,21 +3,45 @@
 /** The changes that would do it, as functions. They hold for as long as `old` stays as it is. */
 export function changesFor(old, fresh, changes = []) {
   const [from, to] = [[...old.childNodes], [...fresh.childNodes]];
-  from.forEach((node, index) => {
-    const other = to[index];
-    if (!other) changes.push(() => node.remove());
-    else if (node.nodeName !== other.nodeName) changes.push(() => node.replaceWith(other));
-    else if (node.isEqualNode(other)) return;
-    else if (node.nodeType === Node.ELEMENT_NODE) {
-      attributeChanges(node, other, changes);
-      changesFor(node, other, changes);
-    } else {
-      const { data } = other;
-      changes.push(() => Object.assign(node, { data }));
+  const [fromKinds, toKinds] = [from.map(kindOf), to.map(kindOf)];
+  let isRemoving = false;
+  for (let i = 0, j = 0; i < from.length || j < to.length; ) {
+    const [node, other] = [from[i] ?? null, to[j]];
+    if (fromKinds[i] === toKinds[j]) {
+      nodeChanges(from[i++], to[j++], changes);
+      continue;
     }
-  });
-  if (to.length > from.length) changes.push(() => old.append(...to.slice(from.length)));
+    // One more letter adds a part here and there. The shorter way back into step keeps the rest.
+    const removals = other ? distanceTo(toKinds[j], fromKinds, i) : 0;
+    const insertions = node ? distanceTo(fromKinds[i], toKinds, j) : 0;
+    if (removals !== insertions) isRemoving = removals < insertions;
+    changes.push(isRemoving ? () => node.remove() : () => old.insertBefore(other, node));
+    if (isRemoving) i++;
+    else j++;
+  }
   return changes;
+}
+
+/** A group's first class says what it draws. A cell's class is only its colour. */
+function kindOf(node) {
+  const isPart = node.nodeName === "g" && !node.hasAttribute("data-cell");
+  return isPart ? `g.${node.classList[0]}` : node.nodeName;
+}
+
+function distanceTo(kind, kinds, start) {
+  const index = kinds.indexOf(kind, start);
+  return index < 0 ? Infinity : index - start;
+}
+
+function nodeChanges(node, other, changes) {
+  if (node.isEqualNode(other)) return;
+  if (node.nodeType === Node.ELEMENT_NODE) {
+    attributeChanges(node, other, changes);
+    changesFor(node, other, changes);
+  } else {
+    const { data } = other;
+    changes.push(() => Object.assign(node, { data }));
+  }
 }
 
 function attributeChanges(from, to, changes) {

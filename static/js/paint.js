@@ -1,6 +1,6 @@
 // Puts a frame's regions on the page.
 
-import { glide } from "./glide.js";
+import { glideFor } from "./glide.js";
 import { changesFor } from "./morph.js";
 
 const PLANS_KEPT = 12;
@@ -17,12 +17,9 @@ function dropPlans() {
 export function paint(root, frame) {
   const changes = prepared.get(frame) ?? plan(root, frame);
   dropPlans();
-  const apply = () => {
-    for (const change of changes) change();
-  };
-  if (root.dataset.slug === frame.slug) return glide(root, apply);
-  Object.assign(root.dataset, { slug: frame.slug, layout: frame.layout });
-  apply();
+  if (root.dataset.slug !== frame.slug)
+    Object.assign(root.dataset, { slug: frame.slug, layout: frame.layout });
+  for (const change of changes) change();
 }
 
 /** Does the parsing and comparing for a frame that may be wanted next, so that its key need not. */
@@ -43,7 +40,7 @@ function plan(root, frame) {
     return [
       () => painted.set(region, html),
       ...(isAlike
-        ? changesFor(region, fresh)
+        ? [...changesFor(region, fresh), glideFor(region, fresh)]
         : [() => region.replaceChildren(...fresh.childNodes)]),
     ];
   });
