@@ -3,6 +3,7 @@
 import { typing } from "./bar.js";
 import { prepare } from "./paint.js";
 import { changed } from "./session.js";
+import { StandIn } from "./stand-in.js";
 
 const AFTER_PAINT_MS = 20;
 // Between two quick keys there is time to fetch a dozen frames and prepare half of them.
@@ -15,6 +16,10 @@ const SLIDER_STEPS = [1, -1, 2, -2];
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export function prefetchWhileIdle(stage, session, bar, slugs) {
+  const standIn = new StandIn(stage, session);
+  let lastSlug = session.slug;
+  let direction = 1;
+
   /** What a key in the field that has the focus may change, likeliest first. */
   function fieldChanges() {
     const { typed, likely, temperature } = bar.shown;
@@ -30,40 +35,52 @@ export function prefetchWhileIdle(stage, session, bar, slugs) {
       .map((value) => ({ temperature: Number(value.toFixed(2)) }));
   }
 
-  /** Each group of guesses is one request. */
-  async function* groups() {
-    const { slug, query } = session;
+  async function* fetchAndPrepare(slug, queries) {
+    const frames = await session.prefetch(slug, queries);
+    for (const frame of frames) {
+      yield 0;
+      prepare(stage, frame);
+    }
+    yield 0;
+    return frames;
+  }
+
+  /** The work for the present state. Between its steps, it yields how long to wait. */
+  async function* guess() {
+    const { slug, query, queryForAnotherSlide } = session;
     const inField = fieldChanges().map((changes) => changed(query, changes));
     if (inField.length) {
-      yield [slug, inField.slice(0, PREPARED)];
-      yield [slug, inField.slice(PREPARED, BETWEEN_KEYS)];
-      await pause(LULL_MS);
-      yield [slug, inField.slice(BETWEEN_KEYS)];
+      yield* fetchAndPrepare(slug, inField.slice(0, PREPARED));
+      await session.prefetch(slug, inField.slice(PREPARED, BETWEEN_KEYS));
+      yield LULL_MS;
+      await session.prefetch(slug, inField.slice(BETWEEN_KEYS));
+      yield 0;
     }
-    for (const by of [1, -1]) {
-      const neighbour = slugs[slugs.indexOf(slug) + by];
-      if (neighbour) yield [neighbour, [session.queryForAnotherSlide]];
+    const [ahead, behind] = [direction, -direction].map((by) => slugs[slugs.indexOf(slug) + by]);
+    if (ahead) {
+      const [frame] = yield* fetchAndPrepare(ahead, [queryForAnotherSlide]);
+      if (frame) standIn.drawAhead(frame);
+      yield AFTER_PAINT_MS;
     }
-    yield [slug, [changed(query, { temperature: bar.nextTemperature })]];
+    if (behind) yield* fetchAndPrepare(behind, [queryForAnotherSlide]);
+    yield* fetchAndPrepare(slug, [changed(query, { temperature: bar.nextTemperature })]);
   }
 
   let rounds = 0;
-  let inFlight;
+  let step;
   async function startOver() {
-    const round = ++rounds;
-    await Promise.all([pause(AFTER_PAINT_MS), inFlight]);
-    let prepared = 0;
-    for await (const group of groups()) {
+    const [round, work] = [++rounds, guess()];
+    for (let wait = AFTER_PAINT_MS; wait !== undefined; wait = (await step).value) {
+      await Promise.all([pause(wait), step]); // an older round may still have a request out
       if (round !== rounds) return;
-      inFlight = session.prefetch(...group);
-      for (const frame of await inFlight) {
-        if (round !== rounds || prepared++ >= PREPARED) break;
-        prepare(stage, frame);
-        await pause(0); // lets a key in
-      }
+      step = work.next();
     }
   }
 
+  session.on("frame", ({ slug }) => {
+    if (slug !== lastSlug) direction = slug === slugs[slugs.indexOf(lastSlug) - 1] ? -1 : 1;
+    lastSlug = slug;
+  });
   session.on("frame", startOver);
   session.on("move", startOver);
   bar.element.addEventListener("focusin", startOver);
