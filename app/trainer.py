@@ -2,6 +2,7 @@
 
 import threading
 import time
+from array import array
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
@@ -35,7 +36,7 @@ class Run:
     name: str  # as asked for, and once finished, as saved
     status: Status = "running"
     message: str = ""
-    losses: list[float] = field(default_factory=list)
+    losses: "array[float]" = field(default_factory=lambda: array("d"))  # a quarter of a list's size
     so_far: Model | None = None  # as of the last snapshot
     started: float = field(default_factory=time.monotonic)
     seconds: float = 0
@@ -100,7 +101,7 @@ class Trainer:
             pipe.send((run.examples.names, run.recipe, run.trained_on.name))
             while isinstance(message := pipe.recv(), list | Snapshot):
                 if isinstance(message, list):
-                    run.losses += message
+                    run.losses.extend(message)
                 else:
                     snapshots = [*snapshots, message]
                     run.so_far = run.model_with(snapshots)

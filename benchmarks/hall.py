@@ -1,6 +1,7 @@
 """200 students, each typing two keys a second for a minute, while a model trains. On loopback."""
 
 import asyncio
+import json
 import random
 import re
 import time
@@ -16,27 +17,36 @@ from .timing import Row, megabytes, p95, post, process_and_port
 
 STUDENTS, KEYS_A_SECOND, SECONDS = 200, 2, 60
 MAIN_TALK, SECONDS_A_SLIDE = 33, 10
+LECTURER, STUDENT = "127.0.0.1", "127.0.0.2"
 SHARE = Path(__file__).resolve().parents[1] / "tests" / "browser" / "share_on_loopback.py"
 
 
 async def type_names(host: str, port: int, slug_now: Callable[[], str], times: list[float]) -> None:
     """Like the page, it keeps one request in flight. Time counts from when the key was due."""
     reader, writer = await asyncio.open_connection(host, port)
+
+    async def ask(request: str, body: str = "") -> None:
+        writer.write(
+            f"{request} HTTP/1.1\r\nHost: {host}\r\nAccept-Encoding: gzip\r\n"
+            f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+        )
+        head = await reader.readuntil(b"\r\n\r\n")
+        if not head.startswith(b"HTTP/1.1 200"):
+            raise RuntimeError(f"{request}: {head[:20]!r}")
+        await reader.readexactly(int(re.findall(rb"content-length: (\d+)", head)[0]))
+
     due = time.perf_counter() + random.random() / KEYS_A_SECOND
     end = due + SECONDS
     while due < end:
         name, slug = random.choice(bundled_names()), slug_now()
         for length in range(1, len(name) + 1):
             await asyncio.sleep(due - time.perf_counter())
-            path = f"/parts/slides/{slug}?prefix={name[:length]}"
-            writer.write(
-                f"GET {path} HTTP/1.1\r\nHost: {host}\r\nAccept-Encoding: gzip\r\n\r\n".encode()
-            )
-            head = await reader.readuntil(b"\r\n\r\n")
-            if not head.startswith(b"HTTP/1.1 200"):
-                raise RuntimeError(f"{path}: {head[:20]!r}")
-            await reader.readexactly(int(re.findall(rb"content-length: (\d+)", head)[0]))
+            await ask(f"GET /parts/slides/{slug}?prefix={name[:length]}")
             times.append(time.perf_counter() - due)
+            if host == LECTURER:  # whose page also asks for what the next key may need
+                for letters in ("aeinl", "rsyhmto", "dkcbjvuzgfwpxq"):
+                    guesses = [f"prefix={name[:length]}{letter}" for letter in letters]
+                    await ask(f"POST /parts/slides/{slug}", json.dumps(guesses))
             due = max(due + 1 / KEYS_A_SECOND, time.perf_counter())
     writer.close()
 
@@ -55,12 +65,12 @@ async def lecture(port: int, pid: int, together: bool) -> list[Row]:
 
     students: list[float] = []
     lecturer: list[float] = []
-    followers = [await asyncio.open_connection("127.0.0.2", port) for _ in range(STUDENTS)]
+    followers = [await asyncio.open_connection(STUDENT, port) for _ in range(STUDENTS)]
     for _, writer in followers:
-        writer.write(b"GET /api/class/events HTTP/1.1\r\nHost: 127.0.0.2\r\n\r\n")
+        writer.write(f"GET /api/class/events HTTP/1.1\r\nHost: {STUDENT}\r\n\r\n".encode())
     typing = asyncio.gather(
-        type_names("127.0.0.1", port, slug_now, lecturer),
-        *(type_names("127.0.0.2", port, slug_now, students) for _ in range(STUDENTS)),
+        type_names(LECTURER, port, slug_now, lecturer),
+        *(type_names(STUDENT, port, slug_now, students) for _ in range(STUDENTS)),
     )
     await asyncio.sleep(SECONDS / 2)
     halfway = megabytes(pid)
@@ -76,6 +86,6 @@ async def lecture(port: int, pid: int, together: bool) -> list[Row]:
 def run() -> Iterator[Row]:
     for together in (True, False):
         with process_and_port(str(SHARE)) as (pid, port):
-            post(HTTPConnection("127.0.0.1", port), "/api/run", {"steps": 1_000_000})
+            post(HTTPConnection(LECTURER, port), "/api/run", {"steps": 1_000_000})
             time.sleep(8)  # the server's own warm-up ends
             yield from asyncio.run(lecture(port, pid, together))

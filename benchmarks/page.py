@@ -13,6 +13,8 @@ from microgpt_talk.render import renderer
 from .timing import Row, p95, server
 
 KEYS = 30
+# The machine's speed drifts, so the short measurements are repeated all through the long one.
+SLIDES_A_ROUND = 12
 MS_BETWEEN_KEYS = 170  # a brisk typist
 # Added before the page's own listener, which may repaint at once.
 KEY_CLOCK = 'addEventListener("keydown", (event) => { window.down = event.timeStamp; }, true)'
@@ -56,6 +58,15 @@ def names_typed_and_erased(rng: random.Random) -> list[str]:
     return keys[:KEYS]
 
 
+def echo_times(page: Page, rng: random.Random) -> list[float]:
+    page.goto("about:blank")
+    page.set_content(ECHO)
+    page.evaluate(KEY_CLOCK)
+    page.evaluate(STOPWATCH)
+    page.focus("#prefix")
+    return press(page, names_typed_and_erased(rng))
+
+
 def run() -> Iterator[Row]:
     rng, slides = random.Random(), renderer().deck.slides
     with server() as port, sync_playwright() as playwright:
@@ -63,11 +74,6 @@ def run() -> Iterator[Row]:
         browser = playwright.chromium.launch(executable_path=path, args=chromium.OFFLINE)
         page = browser.new_page(viewport={"width": 1920, "height": 1080})
         page.add_init_script(KEY_CLOCK)
-        page.set_content(ECHO)
-        page.evaluate(KEY_CLOCK)
-        page.evaluate(STOPWATCH)
-        page.focus("#prefix")
-        echo = median(press(page, names_typed_and_erased(rng)))
 
         def open_slide(slug: str, query: str = "") -> None:
             page.goto(f"http://127.0.0.1:{port}/slides/{slug}?{query}", wait_until="networkidle")
@@ -81,21 +87,27 @@ def run() -> Iterator[Row]:
         yield Row(f"First slide, fonts aside: {weight / 1000:.0f} kB sent", 0)
 
         typing = {}
-        for slide in slides:
+        echoes: list[float] = []
+        turns: list[float] = []
+        moves: list[float] = []
+        for index, slide in enumerate(slides):
             open_slide(slide.slug, "prefix=")
             page.focus("#prefix")
             typing[slide.slug] = press(page, names_typed_and_erased(rng))
-        medians = {slug: median(times) for slug, times in typing.items()}
-        slowest = max(medians, key=medians.__getitem__)
-        yield Row("A key: typical slide", median(medians.values()), "echo page", echo)
-        yield Row("A key: its p95", median(map(p95, typing.values())), "echo page", echo)
-        yield Row(f"A key: slowest slide ({slowest})", medians[slowest], "echo page", echo)
+            if index % SLIDES_A_ROUND == 0:
+                echoes += echo_times(page, rng)
+                open_slide(slides[1].slug)
+                turns += press(page, ["PageDown"] * KEYS)
+                open_slide("sampling")
+                page.focus("#temperature")
+                moves += press(page, ["ArrowUp"] * (KEYS // 2) + ["ArrowDown"] * (KEYS // 2))
 
-        open_slide(slides[1].slug)
-        turns = press(page, ["PageDown"] * KEYS)
-        open_slide("sampling")
-        page.focus("#temperature")
-        moves = press(page, ["ArrowUp"] * (KEYS // 2) + ["ArrowDown"] * (KEYS // 2))
-        for what, times in (("Turning a page", turns), ("Moving the temperature", moves)):
-            yield Row(what, median(times), "echo page", echo)
-            yield Row(f"{what}: p95", p95(times), "echo page", echo)
+    echo = median(echoes)
+    medians = {slug: median(times) for slug, times in typing.items()}
+    slowest = max(medians, key=medians.__getitem__)
+    yield Row("A key: typical slide", median(medians.values()), "echo page", echo)
+    yield Row("A key: its p95", median(map(p95, typing.values())), "echo page", echo)
+    yield Row(f"A key: slowest slide ({slowest})", medians[slowest], "echo page", echo)
+    for what, times in (("Turning a page", turns), ("Moving the temperature", moves)):
+        yield Row(what, median(times), "echo page", echo)
+        yield Row(f"{what}: p95", p95(times), "echo page", echo)

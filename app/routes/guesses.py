@@ -7,7 +7,7 @@ import asyncio
 import time
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Body, Depends, Response
+from fastapi import APIRouter, Body, Depends, Request, Response
 from pydantic import ValidationError
 from pydantic_core import to_json
 from starlette.datastructures import QueryParams
@@ -24,6 +24,7 @@ from .pages import in_time
 
 MOST_GUESSES = 32
 SECONDS_A_REQUEST = 0.07  # any longer, and the next key may find the machine still busy
+SECONDS_FOR_THE_CLASS = 0.004
 
 router = APIRouter(dependencies=[Depends(lecturer_only)])
 
@@ -34,6 +35,7 @@ async def guessed_frames(
     slug: str,
     queries: Annotated[list[str], Body(max_length=MOST_GUESSES)],
     library: Models,
+    request: Request,
 ) -> Response:
     """A frame for as many of the query strings as there is time for. A refused one gives null."""
     slide = (renderer().lab if deck == "lab" else renderer().deck)[slug]
@@ -42,7 +44,8 @@ async def guessed_frames(
         frames.append(await in_time(slide, _frame_if_any, slide, library, query))
         if time.monotonic() > deadline:
             break
-        await asyncio.sleep(0)  # a key that was really pressed goes first
+        # Keys that were really pressed go first. A class has many, and each takes several turns.
+        await asyncio.sleep(SECONDS_FOR_THE_CLASS if request.app.state.classroom else 0)
     return Response(to_json(frames), media_type="application/json")
 
 
