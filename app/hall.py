@@ -29,6 +29,11 @@ class Hall:
         self._count = min(os.cpu_count() or 1, MOST_HELPERS)
         self._helpers = ProcessPoolExecutor(self._count, worker.CONTEXT, worker.settle_in)
 
+    @property
+    def is_busy(self) -> bool:
+        """Whether a student's key is waiting for a helper."""
+        return len(self._drawing) > self._count
+
     def open(self) -> None:
         self._warming = [self._helpers.submit(_warm_up, self._opened) for _ in range(self._count)]
 

@@ -1,6 +1,7 @@
 """Who may do what, when the talk is shared."""
 
 import asyncio
+import math
 import shutil
 import signal
 import socket
@@ -21,7 +22,7 @@ from microgpt_talk.cli import main
 from microgpt_talk.hall import Hall
 from microgpt_talk.library import Library
 from microgpt_talk.render import renderer
-from microgpt_talk.routes import training
+from microgpt_talk.routes import guesses, training
 from microgpt_talk.server import create_app
 from microgpt_talk.state import State
 from microgpt_talk.view import View
@@ -158,3 +159,11 @@ def test_ctrl_c_exits_quietly_with_a_stream_open(program):
             connection.close()
         finally:
             server.kill()
+
+
+def test_the_lecturers_guesses_give_way_to_waiting_students(people, monkeypatch):
+    monkeypatch.setattr(guesses, "SECONDS_A_REQUEST", math.inf)
+    queries = ["prefix=a", "prefix=b", "prefix=c"]
+    assert len(people.lecturer.post("/parts/slides/mlp", json=queries).json()) == 3
+    monkeypatch.setattr(Hall, "is_busy", True)
+    assert len(people.lecturer.post("/parts/slides/mlp", json=queries).json()) == 1

@@ -51,6 +51,8 @@ def run(options: Namespace) -> None:
 
 def serve(app: FastAPI, listeners: list[socket.socket]) -> None:
     calm_the_collector()
+    # Threads pass work to the hall's helpers, who would idle while those wait 5 ms for a turn.
+    sys.setswitchinterval(0.0005)
     config = uvicorn.Config(
         app, log_level="warning", ws="none", proxy_headers=False, timeout_keep_alive=120
     )

@@ -24,7 +24,6 @@ from .pages import in_time
 
 MOST_GUESSES = 32
 SECONDS_A_REQUEST = 0.07  # any longer, and the next key may find the machine still busy
-SECONDS_FOR_THE_CLASS = 0.004
 
 router = APIRouter(dependencies=[Depends(lecturer_only)])
 
@@ -39,13 +38,13 @@ async def guessed_frames(
 ) -> Response:
     """A frame for as many of the query strings as there is time for. A refused one gives null."""
     slide = (renderer().lab if deck == "lab" else renderer().deck)[slug]
+    hall = request.app.state.hall
     frames, deadline = [], time.monotonic() + SECONDS_A_REQUEST
     for query in queries:
         frames.append(await in_time(slide, _frame_if_any, slide, library, query))
-        if time.monotonic() > deadline:
+        if time.monotonic() > deadline or (hall and hall.is_busy):
             break
-        # Keys that were really pressed go first. A class has many, and each takes several turns.
-        await asyncio.sleep(SECONDS_FOR_THE_CLASS if request.app.state.classroom else 0)
+        await asyncio.sleep(0)  # a key that was really pressed goes first
     return Response(to_json(frames), media_type="application/json")
 
 
