@@ -22,10 +22,10 @@ export function changesFor(old, fresh, changes = []) {
   return changes;
 }
 
-/** A group's first class says what it draws. A cell's class is only its colour. */
+/** A group's attributes say what it draws. Its class does not: that comes and goes with the state. */
 function kindOf(node) {
-  const isPart = node.nodeName === "g" && !node.hasAttribute("data-cell");
-  return isPart ? `g.${node.classList[0]}` : node.nodeName;
+  if (node.nodeName !== "g") return node.nodeName;
+  return `g ${node.getAttributeNames().filter((name) => name !== "class")}`;
 }
 
 function distanceTo(kind, kinds, start) {

@@ -41,7 +41,12 @@ def test_any_tree_can_become_any_other(morph, old, fresh):
 
 
 def test_one_more_letter_keeps_what_comes_after_it(morph):
-    chip = '<g class="chip"><rect/><text>a</text></g>\n'
+    chip = '<g class="chip" transform="scale(2)"><rect/><text>a</text></g>\n'
     rest = '<g class="arrow"><path/></g>\n<rect/>\n<text>b</text>\n'
     assert morph(chip + rest, chip * 2 + rest) == {"isAlike": True, "lost": 0}
     assert morph(chip * 2 + rest, chip + rest) == {"isAlike": True, "lost": 3}
+
+
+def test_a_group_that_was_lit_is_kept_and_so_keeps_the_focus(morph):
+    group = '<g data-var="wte" tabindex="0"{}><rect/></g>'
+    assert morph(group.format(' class="linked"'), group.format("")) == {"isAlike": True, "lost": 0}
