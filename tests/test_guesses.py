@@ -1,10 +1,16 @@
 """Many frames in one request."""
 
+import json
 import math
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from microgpt_talk.routes import guesses
+from microgpt_talk.state import State
+
+AS_JSON = {"Content-Type": "application/json"}
 
 
 @pytest.fixture
@@ -36,3 +42,12 @@ def test_too_many_guesses_are_refused(client):
     reply = client.post("/parts/slides/mlp", json=[""] * (guesses.MOST_GUESSES + 1))
     assert reply.status_code == 422
     assert f"at most {guesses.MOST_GUESSES}" in reply.json()["detail"]
+
+
+@given(fields=st.lists(st.tuples(st.sampled_from(list(State.model_fields)), st.text()), max_size=3))
+@example(fields=[("prefix", "\ud800")])
+@example(fields=[("model", "\ud800")])
+def test_no_guess_breaks_the_server(client, fields):
+    body = json.dumps(["&".join(map("=".join, fields))])
+    reply = client.post("/parts/slides/one-job", content=body, headers=AS_JSON)
+    assert reply.status_code in (200, 422)
