@@ -9,6 +9,8 @@ const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 export const prefersStillness = () => stillness.matches;
 
 const nextFrame = () => new Promise(requestAnimationFrame);
+export const frameHasGoneOut = () =>
+  new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 const barsIn = (region) => [...region.querySelectorAll("[data-bar]")];
 const box = (bar) => SIDES.map((side) => Number(bar.getAttribute(side)));
 
@@ -43,7 +45,7 @@ async function play(region, moves) {
     for (const { index, side, from, to } of moves)
       bars[index].style[side] = `${to + (from - to) * left ** 2}px`;
     // The key's own frame goes out first. The second would otherwise crowd in on its heels.
-    if (frame === 0) await nextFrame().then(() => new Promise((resolve) => setTimeout(resolve)));
+    if (frame === 0) await frameHasGoneOut();
     await nextFrame();
   }
 }

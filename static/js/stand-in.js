@@ -1,6 +1,8 @@
 // A new slide takes the browser more than a frame to lay out and draw. So a copy of the next one is
 // drawn ahead, unseen. On the key it appears at once, and the real one takes over a frame later.
 
+import { frameHasGoneOut } from "./glide.js";
+
 const create = (className) => Object.assign(document.createElement("div"), { className });
 
 export class StandIn {
@@ -29,7 +31,7 @@ export class StandIn {
     this.#frame = null;
     dataset.standIn = isDrawn ? "showing" : "";
     if (!isDrawn) return;
-    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    await frameHasGoneOut();
     if (dataset.standIn === "showing") dataset.standIn = "";
   }
 
