@@ -38,6 +38,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     reading = argparse.ArgumentParser(add_help=False)
     reading.add_argument("--column", metavar="NAME|N", help="the column that holds the names")
+    reading.add_argument("--encoding", metavar="NAME", help="of a file that is not Unicode")
     reading.add_argument("--keep-case", action="store_true", help="do not lower-case the names")
 
     add = commands.add_parser("serve", parents=[model], help="present the slides").add_argument
@@ -78,6 +79,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("format", choices=("html", "pdf"))
     add("out", type=Path, help="the file to write")
     add("--notes", action="store_true", help="include the speaker notes")
+    add("--allow-names", action="store_true", help="export a model that recites your own list")
     add("--prefix", help="the word to freeze the numbers at (default: the model's example)")
     add("--temperature", type=between(float, 0, MAX_TEMPERATURE), default=1.0, help="default: 1")
 

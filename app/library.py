@@ -26,6 +26,10 @@ class UnknownModelError(UnknownNameError):
         super().__init__(message)
         self.name = name
 
+    @property
+    def details(self) -> dict[str, object]:
+        return {"unknown_model": self.name}
+
 
 class Library:
     """Only the command line can name a file. A URL can only name what is already here."""

@@ -12,7 +12,6 @@ from fastapi.responses import HTMLResponse, JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 
 from microgpt.errors import InputError
-from microgpt.lists import AmbiguousColumnError
 
 from .classroom import Classroom
 from .compression import Compression
@@ -20,7 +19,7 @@ from .guard import LOOPBACK_HOSTS, Guard
 from .hall import Hall
 from .library import Library, UnknownModelError, UnknownNameError
 from .render import renderer
-from .routes import api, gpt2, guesses, pages, reading, training
+from .routes import api, gpt2, guesses, lists, models, pages, reading, training
 from .routes import classroom as classroom_routes
 from .state import State
 from .trainer import BusyError, Trainer
@@ -53,7 +52,7 @@ def create_app(library: Library, classroom: Classroom | None = None) -> FastAPI:
     app.state.library, app.state.lists = library, {}
     app.state.trainer = Trainer(library, beside_a_class=classroom is not None)
     app.state.classroom, app.state.hall = classroom, classroom and Hall(library)
-    for group in (pages, guesses, api, gpt2, reading, training, classroom_routes):
+    for group in (pages, guesses, api, gpt2, reading, lists, models, training, classroom_routes):
         app.include_router(group.router)
     for path, folder in STATIC_FOLDERS.items():
         app.mount(path, StaticFiles(packages=[folder]))
@@ -95,9 +94,5 @@ def _refuse(request: Request, error: Exception) -> Response:
     status = STATUSES.get(type(error), 422)
     if not request.url.path.startswith(("/api/", "/parts/")):
         return HTMLResponse(renderer().template("refusal.html", reason=reason), status)
-    body: dict[str, object] = {"detail": reason}
-    if isinstance(error, AmbiguousColumnError):
-        body["columns"] = error.columns
-    if isinstance(error, UnknownModelError):
-        body["unknown_model"] = error.name
-    return JSONResponse(body, status)
+    details = error.details if isinstance(error, InputError) else {}
+    return JSONResponse({"detail": reason, **details}, status)

@@ -17,6 +17,10 @@ class AmbiguousColumnError(InputError):
         super().__init__(message)
         self.columns = tuple(columns)
 
+    @property
+    def details(self) -> dict[str, object]:
+        return {"columns": self.columns}
+
 
 @dataclass(frozen=True)
 class Column:
