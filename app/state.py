@@ -48,8 +48,9 @@ class Question(BaseModel, frozen=True, allow_inf_nan=False):
     @model_validator(mode="before")
     @classmethod
     def blank_means_default(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """A blank prefix is the exception: it asks for the first letter."""
-        return {key: value for key, value in given.items() if value != "" or key == "prefix"}
+        """Blank text is the exception: it asks for the first token."""
+        may_be_empty = ("prefix", "prompt")
+        return {key: value for key, value in given.items() if value != "" or key in may_be_empty}
 
 
 class State(Question, frozen=True):
