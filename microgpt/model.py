@@ -21,6 +21,16 @@ class ListInfo:
 
 
 @dataclass(frozen=True)
+class Ancestor:
+    """An earlier run, whose last weights a later one started from."""
+
+    name: str
+    steps: int
+    trained_on: ListInfo
+    held_names_out: bool
+
+
+@dataclass(frozen=True)
 class Snapshot:
     step: int
     weights: Weights
@@ -36,6 +46,17 @@ class Model:
     trained_on: ListInfo
     losses: Array = field(repr=False)  # one a step
     snapshots: list[Snapshot] = field(repr=False)  # from step 0 to the present weights
+    ancestors: tuple[Ancestor, ...] = ()  # the earliest first
+
+    @property
+    def started_from(self) -> Ancestor | None:
+        """Whose weights it had at step 0. `None` if they were random."""
+        return self.ancestors[-1] if self.ancestors else None
+
+    @property
+    def learned_from(self) -> tuple[ListInfo, ...]:
+        """Every list that has shaped the weights, its own last."""
+        return (*(ancestor.trained_on for ancestor in self.ancestors), self.trained_on)
 
     @property
     def config(self) -> Config:
@@ -51,6 +72,7 @@ class Model:
 
     @property
     def held_out_loss(self) -> float | None:
+        """`None` unless its list has held-out names, which neither it nor an ancestor has seen."""
         return self.snapshots[-1].held_out_loss
 
     @property

@@ -15,7 +15,7 @@ from .arrays.batches import SEPARATOR
 from .arrays.parameters import Array, shapes
 from .errors import InputError
 from .files import write_whole
-from .model import ListInfo, Model, Snapshot
+from .model import Ancestor, ListInfo, Model, Snapshot
 from .recipes import RECIPES, Recipe
 
 FORMAT_VERSION = 1
@@ -35,6 +35,7 @@ class Metadata(Versioned, allow_inf_nan=False):
     trained_on: ListInfo
     snapshot_steps: list[int] = Field(min_length=1)
     held_out_losses: list[float | None]
+    ancestors: tuple[Ancestor, ...] = ()
 
 
 def to_bytes(model: Model) -> bytes:
@@ -45,12 +46,14 @@ def to_bytes(model: Model) -> bytes:
         trained_on=model.trained_on,
         snapshot_steps=[snapshot.step for snapshot in model.snapshots],
         held_out_losses=[snapshot.held_out_loss for snapshot in model.snapshots],
+        ancestors=model.ancestors,
     )
     tensors = {"losses": model.losses}
     for snapshot in model.snapshots:
         prefix = _tensor_prefix(snapshot.step, model.step)
         tensors |= {prefix + name: matrix for name, matrix in snapshot.weights.items()}
-    return safetensors.numpy.save(tensors, {METADATA_KEY: metadata.model_dump_json()})
+    text = metadata.model_dump_json(exclude=None if model.ancestors else {"ancestors"})
+    return safetensors.numpy.save(tensors, {METADATA_KEY: text})
 
 
 def save(model: Model, path: Path) -> None:
@@ -122,4 +125,4 @@ def _assemble(metadata: Metadata, tensors: dict[str, Array]) -> Model:
         weights = {name: take(prefix + name, shape) for name, shape in table.items()}
         snapshots.append(Snapshot(step, weights, loss))
     losses = take("losses", (last_step,))
-    return Model(recipe, metadata.uchars, metadata.trained_on, losses, snapshots)
+    return Model(recipe, metadata.uchars, metadata.trained_on, losses, snapshots, metadata.ancestors)

@@ -7,6 +7,7 @@ from functools import cache
 from importlib.resources import files
 
 BUNDLED_LISTS = {"names": "US baby names, 2018", "jin-yong": "Jin Yong’s characters"}
+FEWEST_TO_HOLD_OUT = 10  # a shorter list has names held out only if their spelling says so
 
 
 @cache
@@ -24,13 +25,26 @@ def fingerprint(names: Sequence[str]) -> str:
     return hashlib.sha256("\n".join(names).encode()).hexdigest()
 
 
+def is_in_the_tenth(name: str) -> bool:
+    """If so, it is held out of every list that has a name that is not."""
+    return _checksum(name) % 10 == 0
+
+
 def split_held_out(names: Sequence[str]) -> tuple[list[str], list[str]]:
     """(names to train on, about a tenth to test on).
 
-    The spelling decides, so a name that is listed twice never lands on both sides.
+    The spelling decides, so order does not matter and a name that is listed twice never lands on
+    both sides. Saved models rely on this split: it may never change.
     """
-    kept: list[str] = []
-    held_out: list[str] = []
-    for name in names:
-        (kept if zlib.crc32(name.encode()) % 10 else held_out).append(name)
-    return (kept, held_out) if kept else (held_out, [])
+    spellings = set(names)
+    held_out = set(filter(is_in_the_tenth, spellings))
+    if held_out == spellings:
+        held_out = set()
+    if not held_out and len(names) >= FEWEST_TO_HOLD_OUT and len(spellings) > 1:
+        lowest_first = sorted(spellings, key=lambda name: (_checksum(name), name))
+        held_out = set(lowest_first[: max(len(spellings) // 10, 1)])
+    return [n for n in names if n not in held_out], [n for n in names if n in held_out]
+
+
+def _checksum(name: str) -> int:
+    return zlib.crc32(name.encode())

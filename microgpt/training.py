@@ -71,7 +71,10 @@ class PythonEngine:
             gc.enable()
 
     def weights(self) -> Weights:
-        return {name: np.array(w, float) for name, w in self.program.state_dict.items()}
+        return {
+            name: np.array([[gpt.lift(cell).data for cell in row] for row in matrix])
+            for name, matrix in self.program.state_dict.items()
+        }
 
 
 ENGINES: dict[str, Callable[[Recipe, list[str], list[str], random.Random], Engine]] = {
