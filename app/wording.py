@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 SHOWN_IN_SUMMARY = 6
@@ -27,13 +27,29 @@ def signed(value: float) -> str:
 
 def exact(value: float) -> str:
     """Enough digits to redo the arithmetic by hand."""
-    is_plain = value == 0 or 0.001 <= abs(value) < 1e6
+    is_plain = value == 0 or 0.001 <= abs(value) < 1e9
     text = f"{value:z.4f}".rstrip("0").rstrip(".") if is_plain else f"{value:.3g}"
     return text.replace("-", "−")
 
 
 def short(value: float) -> str:
-    return f"{value:zg}".replace("-", "−")
+    """Without trailing zeros. A large number keeps every digit before the point."""
+    text = f"{value:z,.0f}" if 999_999.5 <= abs(value) < 1e15 else f"{value:zg}"
+    return text.replace("-", "−")
+
+
+def times(number: float) -> str:
+    if number < 1:
+        return "less than once"
+    text = f"{number:,.{int(number < 10)}f}".removesuffix(".0")
+    return {"1": "once", "2": "twice"}.get(text, f"{text} times")
+
+
+def trend(before: float, after: float, shown: Callable[[float], str] = num) -> int:
+    """1 for a rise and -1 for a fall, but 0 if the reader is shown the same number twice."""
+    if shown(before) == shown(after):
+        return 0
+    return 1 if after > before else -1
 
 
 def percent(share: float) -> str:
@@ -132,7 +148,7 @@ def summary(value: Any) -> str:
 FILTERS = {
     function.__name__: function
     for function in (
-        *(num, signed, exact, short, percent, pct, one_in, count),
+        *(num, signed, exact, short, percent, pct, one_in, count, times, trend),
         *(listed, after, outcome, clipped, as_many_as_fit, duration, summary, start_of),
     )
 }
