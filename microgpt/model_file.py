@@ -125,4 +125,6 @@ def _assemble(metadata: Metadata, tensors: dict[str, Array]) -> Model:
         weights = {name: take(prefix + name, shape) for name, shape in table.items()}
         snapshots.append(Snapshot(step, weights, loss))
     losses = take("losses", (last_step,))
-    return Model(recipe, metadata.uchars, metadata.trained_on, losses, snapshots, metadata.ancestors)
+    return Model(
+        recipe, metadata.uchars, metadata.trained_on, losses, snapshots, metadata.ancestors
+    )

@@ -138,9 +138,9 @@ def test_without_the_weights_the_slide_says_how_to_get_them(client, monkeypatch)
     monkeypatch.setattr(client.app.state.library, "gpt2", Gpt2Source())
     monkeypatch.setattr(gpt2, "cached_folder", lambda: None)
     assert "Download GPT-2 (550 MB)" in client.get("/slides/real-gpt2").text
-    assert "microgpt-talk download gpt2" in client.get("/api/gpt2?prompt=Hi").json()["detail"]
+    assert "-m microgpt_talk download gpt2" in client.get("/api/gpt2?prompt=Hi").json()["detail"]
     monkeypatch.setattr(gpt2, "is_installed", lambda: False)
-    assert "[gpt2]" in client.get("/slides/real-gpt2").text
+    assert "-m pip install" in client.get("/slides/real-gpt2").text
 
 
 @pytest.fixture

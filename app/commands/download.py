@@ -7,9 +7,15 @@ from tqdm import tqdm
 
 from microgpt.text import gpt2
 
+from ..gpt2_source import require_libraries
+
 
 def run(options: Namespace) -> None:
-    print(f"Fetching {gpt2.REPOSITORY}, about {gpt2.DOWNLOAD_MEGABYTES} MB", file=sys.stderr)
-    with tqdm(total=gpt2.DOWNLOAD_MEGABYTES * 1e6, unit="B", unit_scale=True, leave=False) as bar:
-        folder = gpt2.download(bar.update)
+    require_libraries()
+    size = gpt2.DOWNLOAD_MEGABYTES
+    print(f"Fetching {gpt2.REPOSITORY}, about {size} MB (Ctrl-C cancels)", file=sys.stderr)
+    with tqdm(total=size * 1e6, unit="B", unit_scale=True, leave=False) as bar:
+        folder = gpt2.download(
+            bar.update, lambda name: bar.write(f"{name} is damaged. Fetching it again.", sys.stderr)
+        )
     print(f"GPT-2 is in {folder}, and now works offline.")

@@ -1,8 +1,10 @@
 """A text model reading a prompt. Our small one and real GPT-2 are drawn the same way."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from itertools import groupby
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -10,7 +12,6 @@ from microgpt.arrays.attention import all_pairs, future_mask
 from microgpt.arrays.batches import one_text
 from microgpt.arrays.layers import GELU, softmax
 from microgpt.arrays.network import Network
-from microgpt.errors import InputError
 from microgpt.model import Model
 from microgpt.sampling import Sampler
 from microgpt.text.reader import Ids, Reader, Reading, likeliest, reader_of
@@ -18,46 +19,14 @@ from microgpt.text.reader import Ids, Reader, Reading, likeliest, reader_of
 from ..view import Vec, View
 from ..wording import clipped, width_in_letters
 from .marks import Choice, share_shade
+from .prompt import USUAL_LINE, Prompt, label, labels, printable, prompt_for
 
-USUAL_LINE = "Good morrow, my good lo"
 USUAL_SENTENCE = "The talk was over, and the students began to"
 CANDIDATES = 6
-LONGEST_PIECE = 11
+LONGEST_GUESS, LONGEST_CHIP = 11, 24
+MOST_PINNED, PINNED_SHARE = 3, 0.05
 LETTER_WIDTH, CHIP_PADDING = 12, 8
-PART_OF_A_CHARACTER = "\N{REPLACEMENT CHARACTER}"  # what a token of stray bytes decodes to
 CHUNK, MASKED = 8, 6
-
-
-def visible(piece: str) -> str:
-    shown = piece.replace(" ", "·").replace("\n", "¶")
-    return clipped(
-        "".join(c if c.isprintable() and c != PART_OF_A_CHARACTER else "?" for c in shown),
-        LONGEST_PIECE,
-    )
-
-
-class Prompt(NamedTuple):
-    typed: str
-    ids: Ids  # of as much as the model can read
-    problem: str
-
-
-def prompt_for(view: View, reader: Reader, usual: str = USUAL_LINE) -> Prompt:
-    """If the model cannot read all of it, the longest start that it can."""
-    typed = usual if view.state.prompt is None else view.state.prompt
-    try:
-        return Prompt(typed, reader.vocabulary.encode(typed)[-reader.room :], "")
-    except InputError as error:
-        problem = "" if view.state.prompt is None else str(error)
-    readable, unreadable = 0, len(typed)
-    while unreadable - readable > 1:
-        middle = (readable + unreadable) // 2
-        try:
-            reader.vocabulary.encode(typed[:middle])
-            readable = middle
-        except InputError:
-            unreadable = middle
-    return Prompt(typed, reader.vocabulary.encode(typed[:readable])[-reader.room :], problem)
 
 
 class Piece(NamedTuple):
@@ -73,7 +42,8 @@ class ReadingFigure:
     prompt: Prompt
     layer: int
     head: int
-    pieces: list[Piece]  # the last that fit in two rows
+    count: int  # of the prompt's tokens, how many the model has room for
+    pieces: list[Piece]  # in two rows
     favourite: tuple[str, float]  # the token with the largest share
     candidates: list[Choice]
     by_layer: list[tuple[str, float]]  # the best guess after the embedding and after each layer
@@ -81,18 +51,21 @@ class ReadingFigure:
     variables: dict[str, Any]
 
 
-def reading(view: View, reader: Reader, usual: str, continue_for: int) -> ReadingFigure:
+def reading(
+    view: View, reader: Reader, continue_for: int, usual: str = USUAL_LINE
+) -> ReadingFigure:
     prompt, config, sampler = prompt_for(view, reader, usual), reader.config, view.trimming_sampler
-    found = reader.read(prompt.ids)
+    ids = prompt.ids[-reader.room :]
+    found = reader.read(ids)
     layer, head = (
         min(view.state.layer, config.n_layer - 1),
         min(view.state.head or 0, config.n_head - 1),
     )
     shares = found.shares[layer, head].tolist()
-    labels = [visible(reader.vocabulary.decode([i])) for i in prompt.ids]
+    chips = [clipped(text, LONGEST_CHIP) for text in labels(reader, ids)]
     [probs] = sampler.probs(found.logits[None])
     candidates = [
-        Choice(i, visible(reader.vocabulary.decode([i])), float(probs[i]), Vec([float(probs[i])]))
+        Choice(i, _guess(reader, i), float(probs[i]), Vec([float(probs[i])]))
         for i in likeliest(found.logits, CANDIDATES)
     ]
     most = shares.index(max(shares))
@@ -100,50 +73,86 @@ def reading(view: View, reader: Reader, usual: str, continue_for: int) -> Readin
         prompt=prompt,
         layer=layer,
         head=head,
-        pieces=_flow(labels, shares, 870, 2),
-        favourite=(labels[most], shares[most]),
+        count=len(ids),
+        pieces=_flow(chips, shares, 870, 2),
+        favourite=(chips[most], shares[most]),
         candidates=candidates,
         by_layer=_by_layer(reader, found),
-        continuation=_continuation(reader, prompt.ids, continue_for, sampler),
+        continuation=_continuation(reader, ids, continue_for, sampler),
         variables={
             "x": found.stream[-1].tolist(),
             "shares": shares,
-            "tokens": list(prompt.ids),
-            "start": len(prompt.ids) - 1,
+            "tokens": list(ids),
+            "start": len(ids) - 1,
         },
     )
 
 
-def _flow(labels: list[str], shares: list[float], room: float, rows: int) -> list[Piece]:
-    widths = [width_in_letters(label) * LETTER_WIDTH + CHIP_PADDING for label in labels]
-    for first in range(len(labels)):
-        pieces, x, row = [], 0.0, 0
-        for label, share, width in zip(labels[first:], shares[first:], widths[first:], strict=True):
-            if x + width > room:
-                x, row = 0, row + 1
-            if row == rows:
-                break
-            pieces.append(Piece(label, x, row, width, share_shade(share)))
-            x += width + 3
-        else:
+def _guess(reader: Reader, token: int) -> str:
+    return clipped(label(reader, token), LONGEST_GUESS)
+
+
+def _flow(chips: list[str], shares: list[float], room: float, rows: int) -> list[Piece]:
+    """The last tokens that fit, and those with most attention. "…" has the share of its gap."""
+    best, *next_best = likeliest(np.array(shares), MOST_PINNED)
+    pinned = {best, *(at for at in next_best if shares[at] >= PINNED_SHARE)}
+    most_that_fit = int(rows * room / (LETTER_WIDTH + CHIP_PADDING))
+    for first in range(max(0, len(chips) - most_that_fit), len(chips)):
+        shown, row_of_chips = pinned.union(range(first, len(chips))), []
+        for is_shown, run in groupby(range(len(chips)), shown.__contains__):
+            if is_shown:
+                row_of_chips += [(chips[at], shares[at]) for at in run]
+            else:
+                row_of_chips.append(("…", sum(shares[at] for at in run)))
+        if (pieces := _wrap(row_of_chips, room))[-1].row < rows:
             break
+    return pieces
+
+
+def _wrap(chips: list[tuple[str, float]], room: float) -> list[Piece]:
+    pieces, x, row = [], 0.0, 0
+    for text, share in chips:
+        width = width_in_letters(text) * LETTER_WIDTH + CHIP_PADDING
+        if x + width > room:
+            x, row = 0, row + 1
+        pieces.append(Piece(text, x, row, width, share_shade(share)))
+        x += width + 3
     return pieces
 
 
 @lru_cache(maxsize=64)
 def _by_layer(reader: Reader, found: Reading) -> list[tuple[str, float]]:
     probs = softmax(reader.logits_by_layer(found))
-    return [(visible(reader.vocabulary.decode([int(p.argmax())])), float(p.max())) for p in probs]
+    return [(_guess(reader, int(p.argmax())), float(p.max())) for p in probs]
 
 
 @lru_cache(maxsize=64)
 def _continuation(reader: Reader, ids: Ids, count: int, sampler: Sampler) -> str:
-    text = reader.vocabulary.decode(reader.write(ids, count, sampler, sampler.rng(0)))
-    return "".join(c if c.isprintable() else "¶" if c == "\n" else "?" for c in text)
+    return printable(reader.vocabulary.utf8(reader.write(ids, count, sampler, sampler.rng(0))))
 
 
 def tiny(view: View) -> Reader:
     return reader_of(view.library.text_model)
+
+
+class Progress(NamedTuple):
+    verdict: Literal["memorised", "blind", "begun", "learned"]
+    training_loss: float  # over the last twentieth of the steps
+    blind_loss: float
+    characters_read: int  # counting repeats
+
+
+def progress(model: Model) -> Progress:
+    """How far training got. The slide's words depend on it."""
+    training = float(model.losses[-math.ceil(len(model.losses) / 20) :].mean())
+    held_out = training if model.held_out_loss is None else model.held_out_loss
+    blind = math.log(model.vocab_size)
+    numbers = training, blind, model.step * model.recipe.batch_size * model.config.block_size
+    if held_out > 1.5 * training + 0.25:
+        return Progress("memorised", *numbers)
+    if held_out >= 0.9 * blind:
+        return Progress("blind", *numbers)
+    return Progress("begun" if held_out > blind / 2 else "learned", *numbers)
 
 
 @lru_cache(maxsize=8)
@@ -153,15 +162,9 @@ def _all_at_once(model: Model, ids: Ids) -> tuple[Network, np.ndarray]:
     return network, network.logits(one_text(ids, 0))
 
 
-def _labels(model: Model, ids: Ids) -> list[str]:
-    return [visible(model.uchars[i]) for i in ids]
-
-
-def _first_tokens(view: View, count: int) -> tuple[Prompt, Ids]:
-    """Padded at the front, if need be, so that there is something to predict."""
-    prompt = prompt_for(view, tiny(view))
-    ids = prompt.ids if len(prompt.ids) > 1 else (*tiny(view).vocabulary.encode(""), *prompt.ids)
-    return prompt, ids[: min(count, tiny(view).room)]
+def _letters(reader: Reader, ids: Ids) -> list[str]:
+    """For a cell with room for one."""
+    return [text if len(text) == 1 else "□" for text in labels(reader, ids)]
 
 
 @dataclass(frozen=True)
@@ -173,10 +176,12 @@ class Chunk:
 
 
 def chunk(view: View) -> Chunk:
-    model, (prompt, ids) = view.library.text_model, _first_tokens(view, CHUNK + 1)
-    probs = softmax(_all_at_once(model, ids)[1].copy())
+    model, reader = view.library.text_model, tiny(view)
+    prompt = prompt_for(view, reader, least=2)  # one to read and one to predict
+    ids = prompt.ids[: min(CHUNK, reader.room) + 1]
+    probs = softmax(_all_at_once(model, ids[:-1])[1].copy())
     chances = [float(probs[t, target]) for t, target in enumerate(ids[1:])]
-    return Chunk(prompt, ids, _labels(model, ids), chances)
+    return Chunk(prompt, ids, _letters(reader, ids), chances)
 
 
 @dataclass(frozen=True)
@@ -192,7 +197,9 @@ class Masking:
 
 
 def masking(view: View) -> Masking:
-    model, (prompt, ids) = view.library.text_model, _first_tokens(view, MASKED)
+    model, reader = view.library.text_model, tiny(view)
+    prompt = prompt_for(view, reader)
+    ids = prompt.ids[: min(MASKED, reader.room)]
     layer, head = (
         min(view.state.layer, model.config.n_layer - 1),
         min(view.state.head or 0, model.config.n_head - 1),
@@ -201,12 +208,14 @@ def masking(view: View) -> Masking:
     attention = network.attentions[layer]
     scores = all_pairs(*attention.qkv[:2])[0, head] * attention.scale
     even = softmax(future_mask(len(ids), len(ids), scores.dtype).copy())
-    one_by_one = [tiny(view).read(ids[:end]).logits for end in range(1, len(ids) + 1)]
+    one_by_one = [reader.read(ids[:end]).logits for end in range(1, len(ids) + 1)]
     rows = [
         [Vec(row) for row in table.tolist()] for table in (even, scores, attention.shares[0, head])
     ]
     difference = float(np.abs(logits - one_by_one).max())
-    return Masking(prompt, _labels(model, ids), rows[0], rows[1], rows[2], difference, layer, head)
+    return Masking(
+        prompt, _letters(reader, ids), rows[0], rows[1], rows[2], difference, layer, head
+    )
 
 
 @dataclass(frozen=True)
@@ -224,7 +233,7 @@ class Shapes:
 def shapes(view: View) -> Shapes:
     """Read off a real pass. The engine lays a batch's positions end to end, so B is left out."""
     prompt = prompt_for(view, tiny(view))
-    network, logits = _all_at_once(view.library.text_model, prompt.ids)
+    network, logits = _all_at_once(view.library.text_model, prompt.ids[-tiny(view).room :])
     attention, activation, x = network.attentions[0], network.activations[0], network.embedded
     found = (x.shape, attention.qkv[0].shape[1:], attention.shares.shape[1:], activation.y.shape)
     inputs = np.linspace(-3, 3, 49)

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, Field
 
 from microgpt.recipes import MAX_TEMPERATURE
@@ -10,6 +10,7 @@ from microgpt.sampling import Sampler
 from microgpt.text import gpt2
 from microgpt.text.reader import likeliest
 
+from ..guard import is_lecturer
 from ..library import UnknownNameError
 from ..state import MOST_PROMPT_CHARACTERS
 from .dependencies import Models, lecturer_only
@@ -38,12 +39,15 @@ class Prediction(BaseModel):
 
 
 @router.get("")
-def predict(library: Models, asked: Annotated[Asked, Query()]) -> Prediction:
+def predict(library: Models, asked: Annotated[Asked, Query()], request: Request) -> Prediction:
     """The ten likeliest next tokens."""
-    library.gpt2.settle()
-    if (reader := library.gpt2.reader) is None:
-        how = "Run: microgpt-talk download gpt2" if gpt2.is_installed() else gpt2.INSTALL_HINT
-        raise UnknownNameError(f"GPT-2 is not here yet. {how}")
+    source = library.gpt2
+    source.settle()
+    if (reader := source.reader) is None:
+        problem = "GPT-2 is not here yet."
+        if is_lecturer(request.scope):
+            problem = f"{source.trouble or problem} Run: {source.next_command}"
+        raise UnknownNameError(problem)
     ids, decode = reader.vocabulary.encode(asked.prompt), reader.vocabulary.decode
     reading = reader.read(ids)
     [probs] = Sampler(asked.temperature).probs(reading.logits[None])
@@ -57,5 +61,11 @@ def predict(library: Models, asked: Annotated[Asked, Query()]) -> Prediction:
 
 @router.post("/download", status_code=202, dependencies=[Depends(lecturer_only)])
 def start_download(library: Models) -> None:
-    """Fetches the weights from huggingface.co, in the background."""
+    """Fetches any missing or damaged file from huggingface.co, in the background."""
     library.gpt2.download()
+
+
+@router.post("/cancel", status_code=204, dependencies=[Depends(lecturer_only)])
+def cancel_download(library: Models) -> None:
+    """Stops the download, if there is one."""
+    library.gpt2.cancel()

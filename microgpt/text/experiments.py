@@ -14,13 +14,16 @@ from ..model import Model
 from ..sampling import Sampler
 from .reader import reader_of
 
+POSITIONS_MEASURED, LONGEST_CHUNK = 128, 64  # a longer chunk would cost a deep stack gigabytes
+
 
 @lru_cache(maxsize=4)
 def some_text(model: Model) -> Batch:
-    """Two chunks of the model's own writing. The text that it learned is not in its file."""
-    reader, length = reader_of(model), model.config.block_size
-    ids = reader.write(reader.vocabulary.encode(""), 2 * length + 1, Sampler(), Sampler().rng(0))
-    return chunks(np.array(ids), np.array([0, length]), length)
+    """A little of the model's own writing. The text that it learned is not in its file."""
+    reader, length = reader_of(model), min(model.config.block_size, LONGEST_CHUNK)
+    count, sampler = POSITIONS_MEASURED // length, Sampler()
+    ids = reader.write(reader.vocabulary.encode(""), count * length + 1, sampler, sampler.rng(0))
+    return chunks(np.array(ids), np.arange(count) * length, length)
 
 
 class FirstStep(NamedTuple):

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 from typing import Protocol
 
 import numpy as np
@@ -27,6 +28,12 @@ class Vocabulary(Protocol):
 
     def decode(self, ids: Sequence[int]) -> str: ...
 
+    def utf8(self, ids: Sequence[int]) -> bytes:
+        """A token may hold only part of a character."""
+
+    def readable_start(self, text: str) -> str:
+        """As much as `encode` would accept."""
+
 
 class Characters:
     def __init__(self, uchars: list[str]) -> None:
@@ -41,6 +48,12 @@ class Characters:
 
     def decode(self, ids: Sequence[int]) -> str:
         return "".join(self.uchars[i] for i in ids)
+
+    def utf8(self, ids: Sequence[int]) -> bytes:
+        return self.decode(ids).encode()
+
+    def readable_start(self, text: str) -> str:
+        return "".join(takewhile(self.ids.__contains__, text))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,15 @@
 """The last chapter, as a presenter uses it."""
 
 import re
+import runpy
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from microgpt.text import gpt2
+
+SMALL_GPT2 = Path(__file__).parents[1] / "small_gpt2.py"
 
 
 def test_typing_a_line_moves_the_small_model(visit):
@@ -16,6 +20,34 @@ def test_typing_a_line_moves_the_small_model(visit):
     page.keyboard.type("é")
     expect(page.locator(".takeaway")).to_contain_text("No token for 'é'")
     expect(page.get_by_label("Text for the model")).to_have_value("the qé")
+    page.get_by_label("Text for the model").fill("")
+    expect(page.locator(".takeaway")).to_contain_text("The field is empty")
+    page.reload()
+    expect(page.get_by_label("Text for the model")).to_have_value("")
+
+
+def test_a_hung_download_is_cancelled_and_a_damaged_one_repaired(
+    visit, serve, monkeypatch, tmp_path
+):
+    with runpy.run_path(SMALL_GPT2)["hub_on_loopback"](monkeypatch, tmp_path) as hub:
+        with serve(program=[SMALL_GPT2]) as url:
+            page, hub.hangs = visit("real-gpt2", at=url), True
+            page.get_by_role("button", name="Download GPT-2").click()
+            assert hub.has_hung.wait(60)
+            page.get_by_role("button", name="Cancel the download").click()
+            assert hub.was_dropped.wait(60)
+            expect(page.locator("figcaption")).to_contain_text("absent")
+            assert not list(hub.cache.glob("blobs/*"))
+            hub.hangs = False
+            page.get_by_role("button", name="Download GPT-2").click()
+            expect(page.locator("figcaption")).to_contain_text("GPT-2 expects")
+        weights = hub.folder / "model.safetensors"
+        weights.write_bytes(weights.read_bytes().upper())
+        with serve(program=[SMALL_GPT2]) as url:
+            page = visit("real-gpt2", at=url)
+            expect(page.locator(".takeaway")).to_contain_text("model.safetensors is damaged")
+            page.get_by_role("button", name="Repair GPT-2").click()
+            expect(page.locator("figcaption")).to_contain_text("GPT-2 expects")
 
 
 def test_real_gpt2_loads_predicts_and_continues(visit, serve):
