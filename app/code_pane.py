@@ -31,6 +31,7 @@ class Binding(NamedTuple):
     address: str  # shared with the part of the figure that draws it
     value: Any
     query: str | None = None  # None if the inspector has nothing to add
+    cell: int | None = None  # if the value is one cell of a variable
 
 
 class CodePane:
@@ -44,7 +45,7 @@ class CodePane:
         self._view, self._variables = view, variables or {}
         self._known = KNOWN.union([key.rpartition(".")[2] for key in self._variables])
         self._previous: tuple[str, int] | None = None
-        self._attributes: dict[str, str] = {}
+        self._attributes: dict[tuple[str | None, ...], str] = {}
         self.files: list[str] = []
 
     def show(self, first: str, last: str | None = None, *, module: str = "microgpt.gpt") -> Markup:
@@ -99,10 +100,12 @@ class CodePane:
         for index, name in line.possible_variables:
             if (name in self._known or '"' in name) and (binding := self._bind(line, index)):
                 # A variable is one tab stop, however often it appears.
-                tab_index = -1 if binding.address in self._attributes else 0
+                # The address alone would confuse a row with its matrix, or two functions' `a`.
+                key = (line.function, name, binding.address)
+                tab_index = -1 if key in self._attributes else 0
                 if tab_index == 0:
-                    self._attributes[binding.address] = _attributes(binding)
-                attributes = self._attributes[binding.address]
+                    self._attributes[key] = _attributes(binding)
+                attributes = self._attributes[key]
                 html[index] = f'<var {attributes} tabindex="{tab_index}">{html[index]}</var>'
         return line.html(indent, html)
 
@@ -113,7 +116,7 @@ class CodePane:
                 return None
             matrix = view.matrix_name(name.strip('".').removeprefix('f"'))
             known = matrix in view.model.weights
-            return Binding(matrix, view.read(matrix), "") if known else None
+            return _binding(matrix, view.vec(matrix)) if known else None
         if name in ("keys", "values") and index and line.pieces[index - 1].text.endswith("."):
             return None
         for key in (f"{line.function}.{name}", name):
@@ -146,13 +149,18 @@ class CodePane:
 
 
 def _binding(name: str, value: Any) -> Binding:
-    if isinstance(value, Vec):
-        return Binding(value.address or name, value.values, value.query if value.address else None)
-    return value if isinstance(value, Binding) else Binding(name, value)
+    if not isinstance(value, Vec):
+        return value if isinstance(value, Binding) else Binding(name, value)
+    if not value.address:
+        return Binding(name, value.values)
+    if value.is_part and len(value) == 1:
+        return Binding(value.address, value.value, value.query, value.first)
+    return Binding(value.address, value.values, value.listing_query)
 
 
 def _attributes(binding: Binding) -> str:
     text = f'data-var="{binding.address}" data-value="{escape(summary(binding.value))}"'
     if binding.query is None:
         return text
-    return f'{text} role="button" data-explain="{escape(binding.query)}"'
+    cell = "" if binding.cell is None else f' data-cell="{binding.cell}"'
+    return f'{text}{cell} role="button" data-explain="{escape(binding.query)}"'

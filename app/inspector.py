@@ -9,8 +9,9 @@ from pydantic import Field
 
 from microgpt.instrument import GPT_SITES
 from microgpt.provenance import flatten, terms_of
+from microgpt.recipes import LIMITS
 from microgpt.terms import Origin, Term
-from microgpt.trace import READOUTS
+from microgpt.trace import READOUTS, tokens_of
 
 from .library import UnknownNameError
 from .source import Line, source
@@ -24,7 +25,15 @@ PRECEDENCE = {"+": 1, "−": 1, "×": 2, "÷": 2, "^": 3, "ln": 4}
 
 class Inquiry(State, frozen=True):
     var: Annotated[str, Field(max_length=60, description="A variable's address, such as q.0")]
+    # Not `prefix`: that is cleaned, which can merge or reorder marks that the model drew.
+    after: str | None = Field(
+        default=None,
+        max_length=LIMITS["block_size"][1],
+        description="The letters read, exactly. By default, the prefix up to the position",
+    )
     cell: Index | None = None
+    first: Index = Field(default=0, description="With no cell, the first one to list")
+    count: Index | None = Field(default=None, description="With no cell, how many to list")
     path: str = Field(
         "", pattern=r"^(\d{1,5}(\.\d{1,5}){0,200})?$", description="Operands to follow"
     )
@@ -52,6 +61,7 @@ class Explanation:
     addends: list[tuple[Expression, float]]  # of a long sum, which `formula` calls "sum"
     lines: list[Line]
     history: list[tuple[int, float]]  # of a weight: its value at each snapshot
+    is_altered: bool  # a weight that was edited or switched off
 
 
 @dataclass(frozen=True)
@@ -63,31 +73,38 @@ class Listing:
 
 
 def inspect(view: View, inquiry: Inquiry) -> Explanation | Listing:
+    after = view.context if inquiry.after is None else inquiry.after
     try:
-        values = [float(value) for value in flatten(view.read(inquiry.var))]
         if inquiry.cell is None:
-            is_weight = inquiry.var in view.model.weights
-            place = _place(view, Origin(inquiry.var, None, None if is_weight else view.position))
-            cells = Vec(values[:MOST_CELLS_LISTED], inquiry.var, query=_query(view))
-            return Listing(_short_name(inquiry.var), place, cells, len(values))
-        term = terms_of(view.model, view.step.tokens, inquiry.var, view.trimming_sampler)[
-            inquiry.cell
-        ]
+            return _listing(view, inquiry, after)
+        tokens = tokens_of(view.model, after)
+        term = terms_of(view.model, tokens, inquiry.var, view.trimming_sampler)[inquiry.cell]
         for index in filter(None, inquiry.path.split(".")):
             term = term.named_operands()[int(index)]
         origin = _origin(term)
     except (LookupError, TypeError, AttributeError) as error:
         raise UnknownNameError(f"This model has no such number in “{inquiry.var}”.") from error
-    if origin.position is not None and origin.position < view.position:
-        earlier = {"position": origin.position, "var": origin.address, "cell": origin.cell}
-        inquiry = inquiry.model_copy(update={**earlier, "path": ""})
-        return inspect(View(view.library, inquiry), inquiry)
-    return _Explainer(view, inquiry, term).explanation()
+    if origin.position is not None and origin.position < len(after):
+        earlier = {"after": after[: origin.position], "var": origin.address, "cell": origin.cell}
+        return inspect(view, inquiry.model_copy(update={**earlier, "path": ""}))
+    return _Explainer(view, inquiry, after, term).explanation()
+
+
+def _listing(view: View, inquiry: Inquiry, after: str) -> Listing:
+    at, first = inquiry.var, inquiry.first
+    every = [float(value) for value in flatten(view.read(at, after))]
+    values = every[first:][: inquiry.count]
+    place = _place(view, Origin(at, None, None if at in view.model.weights else len(after)))
+    if len(values) < len(every):
+        place += f" · from cell {first:,}"
+    cells = Vec(values[:MOST_CELLS_LISTED], at, first, view.query(at, after))
+    return Listing(_short_name(at), place, cells, len(values))
 
 
 class _Explainer:
-    def __init__(self, view: View, inquiry: Inquiry, term: Term) -> None:
+    def __init__(self, view: View, inquiry: Inquiry, after: str, term: Term) -> None:
         self.view, self.inquiry, self.term = view, inquiry, term
+        self.position, self.query = len(after), view.query(inquiry.var, after)
         self.operand_count = 0
         self.addends: list[tuple[Expression, float]] = []
 
@@ -99,11 +116,14 @@ class _Explainer:
         lines = named_by if named_by == made_by else named_by + made_by
         history = [
             (snapshot.step, float(snapshot.weights[origin.address].flat[origin.cell or 0]))
-            for snapshot in view.model.snapshots
-            if origin.position is None
+            for snapshot in view.trained.snapshots
+            if origin.position is None and snapshot.step <= view.model.step
         ]
-        name, place = _cell_name(view, origin), _place(view, origin)
-        return Explanation(name, term.value, origin, place, formula, self.addends, lines, history)
+        is_altered = bool(history) and history[-1][1] != term.value
+        name, place = _cell_name(view, origin, self.position), _place(view, origin)
+        return Explanation(
+            name, term.value, origin, place, formula, self.addends, lines, history, is_altered
+        )
 
     def _working(self, term: Term) -> Expression:
         """Meets named operands in the order of `Term.named_operands`, which paths count in."""
@@ -124,21 +144,15 @@ class _Explainer:
             return working if PRECEDENCE[operand.operator] >= least_rank else ["(", *working, ")"]
         path = f"{self.inquiry.path}.{self.operand_count}".lstrip(".")
         self.operand_count += 1
-        query = _query(self.view, var=self.inquiry.var, cell=self.inquiry.cell, path=path)
-        return [
-            Operand(_cell_name(self.view, operand.origin), operand.value, operand.origin, query)
-        ]
+        asked = urlencode({"var": self.inquiry.var, "cell": self.inquiry.cell, "path": path})
+        name = _cell_name(self.view, operand.origin, self.position)
+        return [Operand(name, operand.value, operand.origin, f"{self.query}&{asked}")]
 
 
 def _origin(term: Term) -> Origin:
     if term.origin is None:
         raise LookupError("a number without a name")
     return term.origin
-
-
-def _query(view: View, **more: object) -> str:
-    state = {"prefix": view.context, "position": view.position, "temperature": view.temperature}
-    return urlencode(state | {"off": view.state.off} | more)
 
 
 def _label(address: str) -> str:
@@ -151,14 +165,14 @@ def _short_name(address: str) -> str:
     return GPT_SITES[label].variable if label in GPT_SITES else label
 
 
-def _cell_name(view: View, origin: Origin) -> str:
+def _cell_name(view: View, origin: Origin, position: int) -> str:
     name = _short_name(origin.address)
     if origin.cell is None:
         return name
     if origin.position is None:
         row, column = divmod(origin.cell, view.model.weights[origin.address].shape[1])
         return f"{name}[{row}][{column}]"
-    earlier = f" at {origin.position}" if origin.position < view.position else ""
+    earlier = f" at {origin.position}" if origin.position < position else ""
     return f"{name}[{origin.cell}]{earlier}"
 
 

@@ -49,7 +49,7 @@ class Question(BaseModel, frozen=True, allow_inf_nan=False):
     @classmethod
     def blank_means_default(cls, given: dict[str, Any]) -> dict[str, Any]:
         """Blank text is the exception: it asks for the first token."""
-        may_be_empty = ("prefix", "prompt")
+        may_be_empty = ("prefix", "prompt", "after")
         return {key: value for key, value in given.items() if value != "" or key in may_be_empty}
 
 

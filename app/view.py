@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from microgpt.examples import Examples, example_word
 from microgpt.instrument import GPT_SITES, address
@@ -22,6 +22,7 @@ from .state import Question, State
 OPENING_POSITION = 3
 MOST_LETTERS_OFFERED = 27
 MOST_POSITIONS_DRAWN = 16
+TEMPERED = ("scaled", "probs", "trimmed")
 
 
 @dataclass(slots=True)
@@ -31,19 +32,24 @@ class Vec:
     values: Sequence[float]
     address: str = ""  # as `trace.read` takes it
     first: int = 0  # the variable's cell that `values` starts at
-    query: str = ""  # what differs from the slide's state
+    query: str = ""  # all else that identifies it: see `View.query`
+    is_part: bool = False  # the variable has more cells than these
 
     def __len__(self) -> int:
         return len(self.values)
 
     def part(self, start: int, length: int = 1) -> "Vec":
-        return Vec(
-            self.values[start : start + length], self.address, self.first + start, self.query
-        )
+        values = self.values[start : start + length]
+        return Vec(values, self.address, self.first + start, self.query, is_part=True)
+
+    @property
+    def listing_query(self) -> str:
+        """Asks for these cells and no others."""
+        return f"{self.query}&first={self.first}&count={len(self)}" if self.is_part else self.query
 
     @property
     def unnamed(self) -> "Vec":
-        """For numbers that the inspector could not find from the slide's state."""
+        """For numbers that are only to be looked at."""
         return Vec(self.values)
 
     @property
@@ -161,16 +167,32 @@ class View:
     ) -> Vec:
         """A variable's value now, or `after` some other letters."""
         at = self.address(label, layer, head)
-        changes = [] if temperature is None else [f"temperature={temperature}"]
-        if after is not None and after != self.context:
-            changes.append(f"prefix={quote(after)}&position={len(after)}")
-        return Vec(self.read(at, after, temperature), at, 0, "&".join(changes))
+        return Vec(self.read(at, after, temperature), at, 0, self.query(at, after, temperature))
+
+    def query(self, at: str, after: str | None = None, temperature: float | None = None) -> str:
+        """What the inspector needs to `read` the same, whatever the state of the page.
+
+        A slide may draw from a view of its own making, so nothing can be left to the URL.
+        """
+        if at in self.model.weights:
+            return self._model_query
+        query = f"{self._model_query}&after={quote(self.context if after is None else after)}"
+        if at.startswith(TEMPERED):
+            query += f"&temperature={self.temperature if temperature is None else temperature}"
+        if at.startswith("trimmed") and temperature is None:
+            query += f"&top_k={self.state.top_k}&top_p={self.state.top_p}"
+        return query
+
+    @cached_property
+    def _model_query(self) -> str:
+        fields = self.state.model_dump(include={"step", "off", "edits"}, exclude_defaults=True)
+        return urlencode({"model": self.model_name} | fields, safe=":,")
 
     def row(self, label: str, index: int) -> Vec:
         """One row of a matrix, or of a list of vectors such as `k_h`."""
         at = self.address(label)
         values = self.read(at)[index]
-        return Vec(values, at, index * len(values))
+        return Vec(values, at, index * len(values), self.query(at), is_part=True)
 
     def cached(self, label: str, count: int | None = None) -> list[Vec]:
         """`k` or `v` of the first few positions that a figure has room for."""

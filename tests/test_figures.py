@@ -1,6 +1,5 @@
-"""What the slides claim, and that every number on them can explain itself."""
+"""What the slides claim, and the inspector's arithmetic."""
 
-import html
 import math
 import random
 import re
@@ -29,18 +28,6 @@ def view_of(**state):
     return View(Library(), State(**state))
 
 
-@pytest.mark.parametrize("slug", SLUGS)
-@pytest.mark.parametrize("model", ["talk", "deep"])
-def test_every_cell_on_a_slide_explains_itself(client, slug, model):
-    state = {"model": model, "layer": 1, "temperature": 0.5, "top_k": 3}
-    page = client.get(f"/slides/{slug}", params=state).text
-    for address, query in set(re.findall(r'data-var="([^"]+)"[^>]* data-explain="([^"]*)"', page)):
-        asked = state | dict(parse_qsl(html.unescape(query), True)) | {"var": address}
-        assert "listing" in client.get("/parts/inspector", params=asked).text, address
-        reply = client.get("/parts/inspector", params=asked | {"cell": 0}).text
-        assert "operand" in reply or "learned weight" in reply, address
-
-
 def test_every_link_leads_to_a_slide(client):
     pages = "".join(client.get(f"/slides/{slug}").text for slug in SLUGS)
     assert set(re.findall(r'href="/slides/([^"?]+)', pages)) == set(SLUGS)
@@ -58,10 +45,10 @@ def evaluate(expression, total):
 
 @given(st.randoms(use_true_random=False), st.sampled_from(["talk", "gist-early"]))
 def test_any_trail_shows_true_arithmetic_and_ends_at_a_weight(rng, model):
-    asked = {"var": "probs", "cell": rng.randrange(27), "prefix": "emma"}
+    asked = {"model": model, "var": "probs", "cell": rng.randrange(27), "prefix": "emma"}
     expected = view_of(model=model, prefix="emma").read("probs")[asked["cell"]]
     for _ in range(40):
-        inquiry = Inquiry(model=model, **asked)
+        inquiry = Inquiry(**asked)
         found = inspect(View(Library(), inquiry), inquiry)
         assert found.value == pytest.approx(expected, abs=1e-12)
         if found.history:

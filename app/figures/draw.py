@@ -56,7 +56,7 @@ def vector(
         )
     return Markup(
         f'<g class="cells" transform="translate({x:g} {y:g})" font-size="{font}"'
-        f' data-scale="{kind}"{_control(vec.address, vec.query, pick)}>'
+        f' data-scale="{kind}"{_control(vec.address, vec.listing_query, pick)}>'
         f"{outline(0, 0, width, height, tone) if tone else ''}{''.join(cells)}</g>"
     )
 
@@ -97,7 +97,7 @@ def weights(
     heat = weight_heat(view.model, address, turned)
     return Markup(
         f'<g data-rows="{heat.rows}" data-columns="{heat.columns}"'
-        f"{' data-turned' * turned}{_control(address, '', pick)}>"
+        f"{' data-turned' * turned}{_control(address, view.query(address), pick)}>"
         f"{outline(x, y, width, height, 'learned')}{grid(heat, x, y, width, height)}</g>"
     )
 
@@ -155,8 +155,7 @@ def signed_bars(
         for i, value in enumerate(vec.values)
     ]
     return Markup(
-        f'<g{_named(vec.address, vec.query)}><path class="rule" d="M{x:g} {zero:g}h{width:g}"/>'
-        f"{''.join(bars)}</g>"
+        f'<g{explained(vec)}><path class="rule" d="M{x:g} {zero:g}h{width:g}"/>{"".join(bars)}</g>'
     )
 
 
@@ -231,6 +230,11 @@ def numbered(digit: int, title: str, x: float, y: float) -> Markup:
     )
 
 
+def explained(vec: Vec) -> Markup:
+    """The attributes with which an element of a slide's own making explains `vec` on a click."""
+    return Markup(_named(vec.address, vec.listing_query))
+
+
 def _centred(style: str, x: float, y: float, content: str) -> Markup:
     return Markup(f'<g class="{style}" transform="translate({x:g} {y:g})">{content}</g>')
 
@@ -246,7 +250,7 @@ def _rect(style: str, x: float, y: float, width: float, height: float) -> Markup
 
 
 def _named(address: str, query: str) -> str:
-    return f' data-var="{address}" data-explain="{query and escape(query)}"' if address else ""
+    return f' data-var="{address}" data-explain="{escape(query)}"' if address else ""
 
 
 def _cell(cell: Vec) -> str:

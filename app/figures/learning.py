@@ -120,7 +120,8 @@ def lesson(view: View) -> Lesson:
     network.backward()
     lm_head = network.parameters["lm_head"]
     steepest = int(np.abs(lm_head.grad).argmax())
-    weight = Vec([float(lm_head.data.flat[steepest])], "lm_head", steepest)
+    row, column = divmod(steepest, view.config.n_embd)
+    weight = view.row("lm_head", row).part(column)
     gradient = float(lm_head.grad.flat[steepest])
     beta1, beta2 = view.config.betas
     Adam(network.parameters, model.recipe).step()
@@ -131,7 +132,7 @@ def lesson(view: View) -> Lesson:
     for token, target in zip(view.tokens_in(view.prefix), batch.targets.tolist(), strict=True):
         at = token.position
         chance = view.vec("probs", after=view.prefix[:at], temperature=1).part(target)
-        surprise = Vec([losses[at]], "loss", target, chance.query)
+        surprise = Vec([losses[at]], "loss", target, view.query("loss", view.prefix[:at]), True)
         after = Vec([math.exp(-losses_after[at])])
         questions.append(Question(token, view.label(target), chance, surprise, losses[at], after))
     hardest = max(questions, key=lambda question: question.loss)

@@ -103,7 +103,7 @@ def levelling(view: View) -> Levelling:
     run = watch("rmsnorm", before.values)
     drift = max(abs(a - b) for a, b in zip(run["return"], place.after.values, strict=True))
     # Where it agrees to every digit that the inspector prints, the model's own result explains it.
-    after = Vec(run["return"], place.after.address if drift < 5e-5 else "")
+    after = place.after if drift < 5e-5 else Vec(run["return"])
     return Levelling(
         places=places,
         chosen=chosen,

@@ -2,6 +2,7 @@
 
 export class Inspector {
   #trail = [];
+  #place = null;
   #opener = null;
   #marked = null;
 
@@ -15,19 +16,21 @@ export class Inspector {
 
   close() {
     this.#trail = [];
+    this.#mark(null);
     if (this.panel.hidden) return;
     const hadFocus = this.panel.contains(document.activeElement);
     this.panel.hidden = true;
-    this.#mark(null);
     if (hadFocus) this.#opener?.focus();
   }
 
-  /** After the state has changed, explains the same number again. */
+  /** After a repaint, explains the number that now stands where the clicked one did, if any. */
   refresh() {
-    if (this.panel.hidden) return;
-    this.#show(this.#trail.slice(0, 1), { isQuiet: true });
-    const cell = new URLSearchParams(this.#trail[0]).get("cell");
-    this.#mark(this.#marked?.dataset.cell === cell ? this.#marked : null);
+    if (!this.#trail.length) return;
+    const found = numberAt(this.#place);
+    if (!found) return this.close();
+    this.#mark(found);
+    const query = queryFor(found);
+    this.#show(query === this.#trail[0] ? this.#trail : [query], { isQuiet: !this.panel.hidden });
   }
 
   #onClick(event) {
@@ -42,7 +45,8 @@ export class Inspector {
   }
 
   #open(variable, event) {
-    const { cell, row, column } = cellAt(variable, event);
+    const number = clickedNumber(variable, event);
+    const { cell, row, column } = number;
     const { pick } = variable.dataset;
     // Where cells can be picked, the first click picks and a second explains.
     const picks = pick && cell !== undefined ? pick.split(" ") : [];
@@ -50,23 +54,19 @@ export class Inspector {
     if (picked.some(([name, value]) => this.session.params.get(name) !== String(value))) {
       return this.session.set({ ...Object.fromEntries(picked), stage: null });
     }
-    const query = new URLSearchParams(variable.dataset.explain);
-    query.set("var", variable.dataset.var);
-    if (cell !== undefined) query.set("cell", cell);
-    const isInside = this.panel.contains(variable);
-    if (!isInside) {
-      this.#opener = variable;
-      this.#mark(event.target.closest("[data-cell]"));
-    }
-    this.#show([...(isInside ? this.#trail : []), query.toString()]);
+    if (this.panel.contains(variable)) return this.#show([...this.#trail, queryFor(number)]);
+    this.#place = placeOf(number);
+    this.#mark(number);
+    this.#show([queryFor(number)]);
   }
 
   async #show(trail, { isQuiet = false } = {}) {
     this.#trail = trail;
-    const query = new URLSearchParams([
-      ...this.session.params,
-      ...new URLSearchParams(trail.at(-1)),
-    ]);
+    const asked = new URLSearchParams(trail.at(-1));
+    // figures/inputs.py writes a query of its own, which leaves the model to the page.
+    const query = asked.has("model")
+      ? asked
+      : new URLSearchParams([...this.session.params, ...asked]);
     const html = await fetch(`/parts/inspector?${query}`)
       .then((response) => (response.ok ? response.text() : null))
       .catch(() => null);
@@ -75,28 +75,68 @@ export class Inspector {
     this.content.innerHTML = html ?? "<p>The server could not explain this number just now.</p>";
     this.panel.querySelector('[data-inspector="back"]').hidden = trail.length < 2;
     this.panel.hidden = false;
+    if (isQuiet) return;
     this.panel.scrollTop = 0;
-    if (!isQuiet) this.panel.focus();
+    this.panel.focus();
   }
 
-  #mark(cell) {
+  #mark(number) {
     this.#marked?.classList.remove("inspected");
-    this.#marked = cell;
-    cell?.classList.add("inspected");
+    this.#marked = number?.element;
+    this.#marked?.classList.add("inspected");
+    if (number) this.#opener = number.variable;
   }
 }
 
+/** A number's markup says all that identifies it. With no cell, it is the whole variable. */
+function queryFor({ variable, cell }) {
+  const query = new URLSearchParams(variable.dataset.explain);
+  query.set("var", variable.dataset.var);
+  if (cell !== undefined) query.set("cell", cell);
+  return query.toString();
+}
+
 /** Small vectors have an element a cell. In a matrix, the place of the click tells. */
-function cellAt(variable, event) {
+function clickedNumber(variable, event) {
   const grid = event.target.closest(".grid");
-  if (!grid)
-    return { cell: variable.dataset.cell ?? event.target.closest("[data-cell]")?.dataset.cell };
+  if (!grid) return inVector(variable, event.target.closest("[data-cell]"));
   const box = grid.getBoundingClientRect();
-  const [rows, columns] = [Number(variable.dataset.rows), Number(variable.dataset.columns)];
   const slot = (share, count) => Math.max(0, Math.min(Math.floor(share * count), count - 1));
-  const across = slot((event.clientX - box.left) / box.width, columns);
-  const down = slot((event.clientY - box.top) / box.height, rows);
+  const across = slot((event.clientX - box.left) / box.width, variable.dataset.columns);
+  const down = slot((event.clientY - box.top) / box.height, variable.dataset.rows);
   return "turned" in variable.dataset
-    ? { cell: across * rows + down, row: across, column: down }
-    : { cell: down * columns + across, row: down, column: across };
+    ? inMatrix(variable, across, down)
+    : inMatrix(variable, down, across);
+}
+
+const inVector = (variable, element) => ({ variable, element, cell: element?.dataset.cell });
+
+function inMatrix(variable, row, column) {
+  const drawn = [variable.dataset.rows, variable.dataset.columns].map(Number);
+  const [rows, columns] = "turned" in variable.dataset ? drawn.reverse() : drawn;
+  if (row < rows && column < columns)
+    return { variable, row, column, cell: row * columns + column };
+}
+
+// A repaint may reuse any element for another number, so a place is counted and not held:
+// the second drawing of q in the figure, in whichever layer and head, and its third cell.
+
+const kindOf = ({ localName, dataset }) => `${localName} ${dataset.var.replace(/\d+/g, "")}`;
+const ofKind = (region, kind) =>
+  [...region.querySelectorAll("[data-explain]")].filter((other) => kindOf(other) === kind);
+const cellsOf = (variable) =>
+  "cell" in variable.dataset ? [variable] : [...variable.querySelectorAll("[data-cell]")];
+
+function placeOf({ variable, element, row, column }) {
+  const [region, kind] = [variable.closest("[data-region]"), kindOf(variable)];
+  const index = ofKind(region, kind).indexOf(variable);
+  return { region, kind, index, offset: cellsOf(variable).indexOf(element), row, column };
+}
+
+function numberAt({ region, kind, index, offset, row, column }) {
+  const variable = ofKind(region, kind)[index];
+  if (!variable || variable.closest(".ahead")) return;
+  if (row !== undefined) return inMatrix(variable, row, column);
+  const element = cellsOf(variable)[offset];
+  if (element || offset < 0) return inVector(variable, element);
 }
