@@ -3,16 +3,20 @@
 import asyncio
 import gzip
 import os
-from collections import OrderedDict
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from functools import cache
+from weakref import ref
 
+from microgpt.caches import MEGABYTE, SizedCache
 from microgpt.errors import InputError
+from microgpt.model_file import SHIPPED
 
 from . import worker
 from .deck import Slide
 from .library import Library
+from .pace import is_large
 from .render import renderer
+from .routes.turns import drawn
 from .state import State
 from .view import View
 
@@ -22,8 +26,10 @@ FRAMES_KEPT = 3000  # a class that follows one lecturer asks for the same ones m
 
 class Hall:
     def __init__(self, library: Library) -> None:
-        self._opened = library.opened
-        self._frames: OrderedDict[object, bytes] = OrderedDict()
+        # A large model stays in this process: a copy in every helper would take gigabytes.
+        self._opened = SHIPPED[0] if is_large(library.get(None)) else library.opened
+        self._frames: SizedCache[bytes] = SizedCache(FRAMES_KEPT, 50 * MEGABYTE)
+        self._drawing_here = asyncio.Lock()  # so the lecturer waits for one student at most
         self._drawing: dict[object, asyncio.Task[bytes]] = {}
         self._warming: list[Future[None]] = []
         self._count = min(os.cpu_count() or 1, MOST_HELPERS)
@@ -44,9 +50,9 @@ class Hall:
 
     async def frame(self, slide: Slide, view: View, presented: str) -> bytes:
         """As gzipped JSON."""
-        key = (slide, view.state, view.trained, presented)
-        if key in self._frames:
-            return self._frames[key]
+        key = (slide, view.state, ref(view.trained), presented)
+        if frame := self._frames.get(key):
+            return frame
         # When the lecturer turns a page, the whole class asks for it before it has been drawn.
         if key not in self._drawing:
             self._drawing[key] = asyncio.create_task(self._draw(key, slide, view, presented))
@@ -54,16 +60,17 @@ class Hall:
 
     async def _draw(self, key: object, slide: Slide, view: View, presented: str) -> bytes:
         try:
-            frame = await self._from_a_helper(slide, view, presented) or _packed(slide, view)
+            frame = await self._from_a_helper(slide, view, presented)
+            if frame is None:
+                async with self._drawing_here:
+                    frame = await drawn(_packed, slide, view)
         finally:
             del self._drawing[key]
-        self._frames[key] = frame
-        if len(self._frames) > FRAMES_KEPT:
-            self._frames.popitem(last=False)
+        self._frames.put(key, frame, len(frame))
         return frame
 
     async def _from_a_helper(self, slide: Slide, view: View, presented: str) -> bytes | None:
-        if not all(job.done() for job in self._warming):
+        if is_large(view.trained) or not all(job.done() for job in self._warming):
             return None
         state = view.state.model_copy(update={"model": view.model_name})
         try:

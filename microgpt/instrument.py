@@ -90,7 +90,7 @@ class _AddReports(ast.NodeTransformer):
         return node
 
 
-def _compile() -> tuple[ModuleType, list[Site]]:
+def compile_copy() -> tuple[ModuleType, list[Site]]:
     transformer = _AddReports()
     tree = transformer.visit(ast.parse(inspect.getsource(gpt)))
     sites = transformer.sites
@@ -105,5 +105,5 @@ def _compile() -> tuple[ModuleType, list[Site]]:
     return module, sites
 
 
-program, SITES = _compile()
+program, SITES = compile_copy()
 GPT_SITES = {site.label: site for site in SITES if site.function == "gpt"}

@@ -1,29 +1,54 @@
-"""Where a number came from: one position of gpt.py, run again on `Term`s."""
+"""Where a number came from: one position of gpt.py, run again on `Term`s.
+
+Nearly all of the arithmetic is inside `dot`. So each dot product is taken on floats, and again on
+`Term`s only when it is opened; and a weight becomes a `Term` only when it is read.
+"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cache, partial
+from types import ModuleType
 from typing import Any
 
 from . import gpt, instrument
+from .arrays.parameters import Array
+from .caches import per_model
 from .instrument import Site
 from .model import Model
 from .sampling import Sampler
-from .terms import Origin, Term
+from .terms import Deferred, Origin, Term
 from .trace import READOUTS, Tokens, logits_address, read, step_after, surprises
 from .trimming import trim
 
 
+@dataclass(slots=True)
+class _Weights(Sequence[Term]):
+    """A run of one matrix's cells."""
+
+    matrix: str
+    cells: Array
+    first: int = 0
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __getitem__(self, index: Any) -> Any:
+        cell = self.first + range(len(self))[index]
+        return Term(float(self.cells[index]), origin=Origin(self.matrix, cell, None))
+
+
 def flatten(value: Any) -> Iterator[Any]:
-    if isinstance(value, list):
+    if type(value) in (list, _Weights):
         for item in value:
             yield from flatten(item)
     else:
         yield value
 
 
-def terms_of(model: Model, tokens: Tokens, address: str, sampler: Sampler) -> list[Term]:
+def terms_of(model: Model, tokens: Tokens, address: str, sampler: Sampler) -> Sequence[Term]:
     """The cells of a variable, row by row. Takes any address that `trace.read` takes."""
+    if address in model.weights:
+        return _Weights(address, model.weights[address].ravel())
     program, recorded = _run(model, tokens)
     kind, at, source = address.partition("@")
     if kind not in READOUTS:
@@ -35,7 +60,10 @@ def terms_of(model: Model, tokens: Tokens, address: str, sampler: Sampler) -> li
         made[label] = value
         _name(value, label + at + source, len(tokens) - 1, line)
 
-    keep("logits", read(logits_address(address), recorded, program, sampler))
+    if source:
+        keep("logits", _deferring().linear(recorded[source], program.state_dict["lm_head"]))
+    else:
+        keep("logits", recorded[logits_address(address)])
     with instrument.listening(lambda site, label, value: keep(label, value, site.line)):
         keep("probs", instrument.program.chances(made["logits"], sampler.temperature))
     if kind == "trimmed":
@@ -45,17 +73,32 @@ def terms_of(model: Model, tokens: Tokens, address: str, sampler: Sampler) -> li
     return list(made[kind])
 
 
-@lru_cache(maxsize=2)
+@cache
+def _deferring() -> ModuleType:
+    """gpt.py, with its dot products put off."""
+
+    def floats(vector: Any) -> list[float]:
+        return vector.cells.tolist() if type(vector) is _Weights else [*map(float, vector)]
+
+    def dot(a: Any, b: Any) -> Term:
+        return Deferred(float(gpt.dot(floats(a), floats(b))), partial(gpt.dot, a, b))
+
+    module, _ = instrument.compile_copy()
+    vars(module)["dot"] = dot
+    return module
+
+
+@per_model(1)
 def _run(model: Model, tokens: Tokens) -> tuple[gpt.GPT, dict[str, Any]]:
     """Weights and earlier positions' keys and values go in as leaves."""
     position = len(tokens) - 1
-    state_dict: dict[str, Any] = {}
-    for name, matrix in model.weights.items():
-        state_dict[name] = [[Term(cell) for cell in row] for row in matrix.tolist()]
-        _name(state_dict[name], name, None)
+    state_dict: dict[str, Any] = {
+        name: [_Weights(name, row, i * len(row)) for i, row in enumerate(matrix)]
+        for name, matrix in model.weights.items()
+    }
     step = step_after(model, tokens)
     keys, values = _earlier(step.keys, "k"), _earlier(step.values, "v")
-    program = replace(model.program, state_dict=state_dict)
+    program = gpt.GPT(model.config, model.uchars, state_dict)
     recorded: dict[str, Any] = {}
 
     def record(site: Site, address: str, value: Any) -> None:
@@ -64,7 +107,7 @@ def _run(model: Model, tokens: Tokens) -> tuple[gpt.GPT, dict[str, Any]]:
             recorded[address] = value
 
     with instrument.listening(record):
-        instrument.program.GPT.gpt(program, tokens[-1], position, keys, values)
+        _deferring().GPT.gpt(program, tokens[-1], position, keys, values)
     return program, recorded
 
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays.batches import Corpus
+from .arrays.attention import KeyValueCache
+from .arrays.batches import in_step
 from .arrays.layers import softmax
-from .arrays.network import Network
+from .arrays.network import MOST_CELLS, Network
 from .arrays.parameters import Array
 from .model import Model
 from .trimming import trim
@@ -48,18 +49,43 @@ class Sampler:
 
 def write_names(model: Model, prefixes: Sequence[str], sampler: Sampler) -> list[str]:
     """Name i is what `GPT.sample` writes after `prefixes[i]` with `sampler.rng(i)`."""
-    network, block_size = Network(model.config, model.shared_parameters), model.config.block_size
-    names = list(prefixes)
-    for first in range(0, len(names), NAMES_AT_ONCE):
-        unfinished = {i: sampler.rng(i) for i in range(len(names))[first : first + NAMES_AT_ONCE]}
-        while unfinished:
-            corpus = Corpus([names[i] for i in unfinished], model.uchars, block_size)
-            batch = corpus.batch(0, len(corpus))
-            logits = network.logits(batch, rows=batch.targets == model.bos)
-            drawn = sampler.draw(logits, list(unfinished.values()))
-            for i, token_id in zip(list(unfinished), drawn, strict=True):
-                if token_id != model.bos:
-                    names[i] += model.uchars[token_id]
-                if token_id == model.bos or len(names[i]) == block_size:
-                    del unfinished[i]
-    return names
+    c = model.config
+    longest = max(map(len, prefixes), default=0) + 1
+    first_pass = longest * c.n_layer * (c.n_head * longest + 16 * c.n_embd)
+    a_name = 2 * c.n_layer * c.block_size * c.n_embd + first_pass + model.vocab_size
+    at_once = min(max(MOST_CELLS // a_name, 1), NAMES_AT_ONCE)
+    return [
+        name
+        for first in range(0, len(prefixes), at_once)
+        for name in _write_in_step(model, prefixes[first : first + at_once], sampler, first)
+    ]
+
+
+def _write_in_step(
+    model: Model, prefixes: Sequence[str], sampler: Sampler, first: int
+) -> list[str]:
+    """All move on a position together, with a KV cache, so that a letter costs one position."""
+    c, parameters = model.config, model.shared_parameters
+    network, caches = Network(c, parameters), []
+    for attention in network.attentions:
+        shape = (c.n_head, c.block_size, attention.head_dim)
+        attention.cache = KeyValueCache(*shape, parameters.data.dtype, len(prefixes))
+        caches.append(attention.cache)
+    texts = [[model.bos, *(model.ids[letter] for letter in prefix)] for prefix in prefixes]
+    unfinished = [(text, sampler.rng(first + i)) for i, text in enumerate(texts)]
+    start, stop = 0, min(map(len, texts))
+    while unfinished and stop <= c.block_size:
+        batch = in_step([text[start:stop] for text, _ in unfinished], start)
+        logits = network.logits(batch, rows=slice(batch.length - 1, None, batch.length))
+        # The others are still reading their prefixes.
+        if rows := [row for row, (text, _) in enumerate(unfinished) if len(text) == stop]:
+            drawn = sampler.draw(logits[rows], [unfinished[row][1] for row in rows])
+            for row, token_id in zip(rows, drawn, strict=True):
+                unfinished[row][0].append(token_id)
+        going_on = [row for row, (text, _) in enumerate(unfinished) if text[stop] != model.bos]
+        if len(going_on) < len(unfinished):
+            unfinished = [unfinished[row] for row in going_on]
+            for cache in caches:
+                cache.keep(going_on, stop)
+        start, stop = stop, stop + 1
+    return ["".join(model.uchars[t] for t in text if t != model.bos) for text in texts]

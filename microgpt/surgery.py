@@ -1,9 +1,10 @@
 """Switching a part off and editing a weight are one thing: a copy with some cells changed."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
+from .arrays.parameters import Array
+from .caches import MEGABYTE, per_model
 from .errors import InputError
 from .model import Model, Weights
 
@@ -28,20 +29,34 @@ class Edit(NamedTuple):
         return edit
 
 
-@lru_cache(maxsize=32)
 def altered(model: Model, off: tuple[str, ...] = (), edits: tuple[Edit, ...] = ()) -> Model:
     """`off` holds `wpe`, `mlp0` (of layer 0) or `head0.2` (layer 0, head 2).
 
     A head or an MLP is off when the matrix that writes its result to x is zero there.
     Switching off a part that this model lacks changes nothing.
     """
-    if not off and not edits:
-        return model
-    weights: Weights = {name: matrix.copy() for name, matrix in model.weights.items()}
+    return _altered(model, off, edits) if off or edits else model
+
+
+def _changed_bytes(model: Model, copy: Model) -> int:
+    return sum(w.nbytes for name, w in copy.weights.items() if w is not model.weights[name])
+
+
+@per_model(32, 50 * MEGABYTE, _changed_bytes)
+def _altered(model: Model, off: tuple[str, ...], edits: tuple[Edit, ...]) -> Model:
+    weights = model.weights
+    changed: Weights = {}
+
+    def own(name: str) -> Array:
+        """The copy shares every other matrix with the model."""
+        if name not in changed:
+            changed[name] = weights[name].copy()
+        return changed[name]
+
     for matrix, cell, value in edits:
         if matrix not in weights or not 0 <= cell < weights[matrix].size:
             raise InputError(f"This model has no cell {cell} in “{matrix}” to edit.")
-        weights[matrix].flat[cell] = value
+        own(matrix).flat[cell] = value
     head_dim = model.config.n_embd // model.config.n_head
     for part in off:
         if not (found := PART.fullmatch(part)):
@@ -53,5 +68,5 @@ def altered(model: Model, off: tuple[str, ...] = (), edits: tuple[Edit, ...] = (
             name, first = f"layer{found['layer']}.attn_wo", int(found["head"]) * head_dim
             columns = slice(first, first + head_dim)
         if name in weights:
-            weights[name][:, columns] = 0
-    return model.with_weights(weights)
+            own(name)[:, columns] = 0
+    return model.with_weights(changed)

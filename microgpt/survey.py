@@ -1,18 +1,24 @@
 """What a model's heads and detectors do over many names."""
 
+import math
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from .arrays.batches import Batch, Corpus, pad
 from .arrays.parameters import Array
+from .caches import MEGABYTE, per_model
 from .examples import Examples
 from .model import Model
 
 MOST_NAMES = 1000
+MOST_POSITIONS = 65  # those of the longest name in a list; a model can write longer ones
+MOST_OUTPUTS = 8_000_000  # of all detectors at all positions, so a large model reads fewer names
+DETECTORS_AT_ONCE = 64
+CONTEXT_BYTES = 150
 CONTEXT_LETTERS = 2
 CONTEXTS_KEPT = 6
 MAGNETS_KEPT = 3
@@ -38,46 +44,97 @@ class Survey:
     contexts: list[list[list[Context]]]  # [layer][detector], strongest first
 
 
-@lru_cache(maxsize=64)
-def survey(model: Model, examples: Examples) -> Survey:
-    stride = max(1, len(examples.unseen) // MOST_NAMES)
-    names = examples.unseen[::stride][:MOST_NAMES]
-    network, config = model.network(), model.config
-    batch = Corpus(names, model.uchars, config.block_size).batch(0, len(names))
-    network.final_x(batch)
+def _bytes(model: Model, found: Survey) -> int:
+    contexts = sum(map(len, found.contexts)) * CONTEXTS_KEPT
+    return contexts * CONTEXT_BYTES + sum(shares.nbytes for shares in found.mean_shares)
 
-    owners = np.cumsum(batch.positions == 0) - 1
-    counted = batch.positions >= 2  # before that, the start is also the previous position
-    owners, positions = owners[counted], batch.positions[counted]
-    tokens = pad(batch.tokens[:, None], batch).reshape(batch.size, -1)[owners]
-    places = _places(model, tokens, positions)
-    heads = [
-        attention.shares[owners, :, positions].swapaxes(0, 1) for attention in network.attentions
-    ]
-    even = (np.arange(batch.length) <= positions[:, None]) / (positions[:, None] + 1)
-    outputs = [relu.y for relu in network.activations]
+
+@per_model(64, 40 * MEGABYTE, _bytes)
+def survey(model: Model, examples: Examples) -> Survey:
+    network, batch = model.network(), _names_to_read(model, examples.unseen)
+    heads, outputs = _HeadTotals(model, batch.length), []
+    for piece in network.pieces(batch):
+        network.final_x(piece)
+        heads.add(piece, [attention.shares for attention in network.attentions])
+        outputs.append([relu.y for relu in network.activations])
     endings = _endings(batch.tokens, batch.positions)
+    firing_rates, contexts = [], []
+    for output in map(np.concatenate, zip(*outputs, strict=True)):
+        firing_rates.append((output > 0).mean(0))
+        contexts.append(_strongest_contexts(output, endings))
     return Survey(
-        name_count=len(names),
-        habits=[[_habit(shares, places) for shares in layer] for layer in heads],
-        magnets=[
-            [_magnets(shares, even, tokens, model.bos) for shares in layer] for layer in heads
-        ],
-        mean_shares=[_mean_shares(attention.shares, batch) for attention in network.attentions],
-        even_habit=_habit(even, places),
-        firing_rates=[(output > 0).mean(0) for output in outputs],
-        contexts=[_strongest_contexts(output, endings) for output in outputs],
+        name_count=batch.size,
+        habits=[[heads.habit(totals) for totals in layer] for layer in heads.by_place],
+        magnets=[[heads.magnets(excess) for excess in layer] for layer in heads.excess],
+        mean_shares=list(heads.by_position / heads.reached[:, None]),
+        even_habit=heads.habit(heads.even_by_place),
+        firing_rates=firing_rates,
+        contexts=contexts,
     )
+
+
+def _names_to_read(model: Model, names: Sequence[str]) -> Batch:
+    c = model.config
+    names = names[:: max(1, len(names) // MOST_NAMES)][:MOST_NAMES]
+    room = min(c.block_size, MOST_POSITIONS)
+    outputs = sum(min(len(name) + 1, room) for name in names) * c.n_layer * 4 * c.n_embd
+    names = names[:: math.ceil(outputs / MOST_OUTPUTS)]
+    return Corpus(names, model.uchars, room).batch(0, len(names))
+
+
+class _HeadTotals:
+    """Every head's shares, summed over names that come a few at a time."""
+
+    def __init__(self, model: Model, length: int) -> None:
+        heads = (model.config.n_layer, model.config.n_head)
+        self.bos, self.vowels = model.bos, np.array([*map(is_vowel, model.uchars), False])
+        self.places = list(_places(self.vowels, np.zeros((0, 0), int), np.zeros(0)))
+        self.by_place = np.zeros((*heads, len(self.places)))
+        self.even_by_place = np.zeros(len(self.places))
+        self.position_count = 0
+        self.by_position = np.zeros((*heads, length, length))
+        self.reached = np.zeros(length)  # how many names have each position
+        self.excess = np.zeros((*heads, model.bos))  # over an even share, for each letter
+        self.sightings = np.zeros(model.bos)
+
+    def add(self, batch: Batch, layers: list[Array]) -> None:
+        """Each layer's shares are (B, H, T, T)."""
+        length = batch.length
+        reached = pad(np.ones((len(batch.tokens), 1)), batch).reshape(batch.size, 1, -1, 1)
+        self.reached[:length] += reached.sum(0).ravel()
+        owners = np.cumsum(batch.positions == 0) - 1
+        counted = batch.positions >= 2  # before that, the start is also the previous position
+        owners, positions = owners[counted], batch.positions[counted]
+        self.position_count += len(positions)
+        tokens = pad(batch.tokens[:, None], batch).reshape(batch.size, -1)[owners]
+        masks = np.array(np.broadcast_arrays(*_places(self.vowels, tokens, positions).values()))
+        even = (np.arange(length) <= positions[:, None]) / (positions[:, None] + 1)
+        self.even_by_place += np.tensordot(masks, even)
+        seen = (even > 0) & (tokens != self.bos)
+        letters = tokens[seen]
+        self.sightings += np.bincount(letters, minlength=self.bos)
+        for li, shares in enumerate(layers):
+            self.by_position[li, :, :length, :length] += (shares * reached).sum(0)
+            for h, rows in enumerate(shares[owners, :, positions].swapaxes(0, 1)):
+                self.by_place[li, h] += np.tensordot(masks, rows)
+                self.excess[li, h] += np.bincount(letters, (rows - even)[seen], self.bos)
+
+    def habit(self, totals: Array) -> Habit:
+        return dict(zip(self.places, (totals / max(self.position_count, 1)).tolist(), strict=True))
+
+    def magnets(self, excess: Array) -> list[int]:
+        # The added count keeps a rare letter from outranking a common one by luck.
+        pull = excess / (self.sightings + 20)
+        return [int(i) for i in np.argsort(-pull)[:MAGNETS_KEPT] if pull[i] > LEAST_PULL]
 
 
 def is_vowel(letter: str) -> bool:
     return unicodedata.normalize("NFD", letter)[0].lower() in "aeiouy"
 
 
-def _places(model: Model, tokens: Array, positions: Array) -> dict[str, Array]:
+def _places(vowels: Array, tokens: Array, positions: Array) -> dict[str, Array]:
     """Kinds of place, each as a mask with a row for each position and a column for each source."""
     sources, at = np.arange(tokens.shape[1]), positions[:, None]
-    vowels = np.array([*map(is_vowel, model.uchars), False])
     places = {
         "the start": sources == 0,
         "the first letter": sources == 1,
@@ -90,27 +147,6 @@ def _places(model: Model, tokens: Array, positions: Array) -> dict[str, Array]:
     return places
 
 
-def _habit(shares: Array, places: dict[str, Array]) -> Habit:
-    return {
-        name: float((shares * mask).sum()) / max(len(shares), 1) for name, mask in places.items()
-    }
-
-
-def _mean_shares(shares: Array, batch: Batch) -> Array:
-    """(B, H, T, T) -> (H, T, T), each row averaged over the names that reach its position."""
-    reached = pad(np.ones((len(batch.tokens), 1)), batch).reshape(batch.size, 1, -1, 1)
-    means: Array = (shares * reached).sum(0) / reached.sum(0)
-    return means
-
-
-def _magnets(shares: Array, even: Array, tokens: Array, bos: int) -> list[int]:
-    seen = (even > 0) & (tokens != bos)
-    excess = np.bincount(tokens[seen], (shares - even)[seen], bos)
-    # The added count keeps a rare letter from outranking a common one by luck.
-    pull = excess / (np.bincount(tokens[seen], minlength=bos) + 20)
-    return [int(i) for i in np.argsort(-pull)[:MAGNETS_KEPT] if pull[i] > LEAST_PULL]
-
-
 def _endings(tokens: Array, positions: Array) -> Array:
     """The last few tokens at each position, with -1 for any before the name began."""
     back = np.arange(CONTEXT_LETTERS)[::-1]
@@ -120,13 +156,17 @@ def _endings(tokens: Array, positions: Array) -> Array:
 
 def _strongest_contexts(output: Array, endings: Array) -> list[list[Context]]:
     distinct, groups, counts = np.unique(endings, axis=0, return_inverse=True, return_counts=True)
-    totals = np.zeros((len(distinct), output.shape[1]))
-    np.add.at(totals, groups.ravel(), output)
-    means = totals / counts[:, None]
-    # The added count keeps a context seen once from outranking a common one.
-    ranked = np.argsort(-totals / (counts[:, None] + 3), axis=0)[:CONTEXTS_KEPT]
     tokens = [tuple(t for t in ending if t >= 0) for ending in distinct.tolist()]
-    return [
-        [Context(tokens[i], float(means[i, d])) for i in ranked[:, d] if means[i, d] > 0]
-        for d in range(output.shape[1])
-    ]
+    found = []
+    for first in range(0, output.shape[1], DETECTORS_AT_ONCE):
+        some = output[:, first : first + DETECTORS_AT_ONCE]
+        totals = np.zeros((len(distinct), some.shape[1]))
+        np.add.at(totals, groups.ravel(), some)
+        means = totals / counts[:, None]
+        # The added count keeps a context seen once from outranking a common one.
+        ranked = np.argsort(-totals / (counts[:, None] + 3), axis=0)[:CONTEXTS_KEPT]
+        found += [
+            [Context(tokens[i], float(means[i, d])) for i in ranked[:, d] if means[i, d] > 0]
+            for d in range(some.shape[1])
+        ]
+    return found

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Origin(NamedTuple):
@@ -73,6 +74,25 @@ class Term:
             if isinstance(operand, Term):
                 found += [operand] if operand.origin else operand.named_operands()
         return found
+
+
+class Deferred(Term):
+    """A number whose arithmetic is only done on `Term`s if someone asks to see it."""
+
+    __slots__ = ("_work_out",)
+    WORKING = ("operator", "operands", "module", "line")
+
+    def __init__(self, value: float, work_out: Callable[[], object]) -> None:
+        self.value, self.origin, self._work_out = value, None, work_out
+
+    def __getattr__(self, name: str) -> Any:
+        """Python comes here only for a slot that is still empty."""
+        if name not in self.WORKING:
+            raise AttributeError(name)
+        worked_out = self._work_out()
+        for part in self.WORKING:
+            setattr(self, part, getattr(worked_out, part))
+        return getattr(worked_out, name)
 
 
 def _made(value: float, operator: str, *operands: Term | float) -> Term:

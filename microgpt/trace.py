@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
+from weakref import ref
 
 from . import gpt, instrument
+from .caches import FLOAT_BYTES, MEGABYTE, SizedCache
 from .instrument import Site
 from .model import Model
 from .sampling import Sampler
 from .trimming import trim
 
 READOUTS = ("logits", "scaled", "probs", "trimmed", "loss")
+STEPS_KEPT = 1024
+LIST_BYTES = 72
 
 Tokens = tuple[int, ...]
 
@@ -30,6 +33,11 @@ class Step:
         return len(self.tokens) - 1
 
 
+_steps: SizedCache[Step] = SizedCache(STEPS_KEPT, 150 * MEGABYTE)
+# These are far smaller than a step, and outlast it: a forgotten step then costs only one call.
+_keys_and_values: SizedCache[tuple[gpt.Cache, gpt.Cache]] = SizedCache(STEPS_KEPT, 80 * MEGABYTE)
+
+
 def tokens_of(model: Model, prefix: str) -> Tokens:
     return (model.bos, *(model.ids[letter] for letter in prefix))
 
@@ -40,14 +48,39 @@ def trace(model: Model, prefix: str) -> list[Step]:
     return [step_after(model, tokens[:end]) for end in range(1, len(tokens) + 1)]
 
 
-@lru_cache(maxsize=1024)
 def step_after(model: Model, tokens: Tokens) -> Step:
-    """Starts from the cached step before it, so one more letter costs one call of `gpt()`."""
-    keys, values = gpt.Cache(list), gpt.Cache(list)
-    if len(tokens) > 1:
-        before = step_after(model, tokens[:-1])
-        for li in before.keys:
-            keys[li], values[li] = before.keys[li].copy(), before.values[li].copy()
+    """Starts from the keys and values before it, so one more letter costs one call of `gpt()`."""
+    if step := _steps.get((ref(model), tokens)):
+        return step
+    done, before = len(tokens) - 1, None
+    while done and not (before := _keys_and_values.get((ref(model), tokens[:done]))):
+        done -= 1
+    before = before or (gpt.Cache(list), gpt.Cache(list))
+    for position in range(done, len(tokens)):
+        latest = _call(model, tokens[: position + 1], *map(_copy, before))
+        key, before = (ref(model), latest.tokens), (latest.keys, latest.values)
+        _steps.put(key, latest, step_bytes(model, position))
+        _keys_and_values.put(key, before, _key_and_value_bytes(model, position))
+    return latest
+
+
+def step_bytes(model: Model, position: int) -> int:
+    """About how much a `Step` holds. Each head has its own slice of every key and value so far."""
+    c = model.config
+    a_source = 2 * (c.n_head * (LIST_BYTES + FLOAT_BYTES) + 8 * c.n_embd)
+    a_layer = 20 * c.n_embd * FLOAT_BYTES + (position + 2) * a_source
+    return c.n_layer * a_layer + model.vocab_size * FLOAT_BYTES
+
+
+def _key_and_value_bytes(model: Model, position: int) -> int:
+    return 2 * model.config.n_layer * (model.config.n_embd * FLOAT_BYTES + 8 * position)
+
+
+def _copy(cache: gpt.Cache) -> gpt.Cache:
+    return gpt.Cache(list, {li: vectors.copy() for li, vectors in cache.items()})
+
+
+def _call(model: Model, tokens: Tokens, keys: gpt.Cache, values: gpt.Cache) -> Step:
     recorded: dict[str, Any] = {}
 
     def record(site: Site, address: str, value: Any) -> None:

@@ -1,20 +1,25 @@
 """The JSON API."""
 
+from collections.abc import AsyncIterator
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query
+from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from microgpt.instrument import GPT_SITES, address
 from microgpt.model import Model
 from microgpt.prefix import require_clean
 from microgpt.sampling import Sampler
-from microgpt.trace import Step, read, trace
+from microgpt.trace import Step, read, step_after, tokens_of
 
 from ..render import renderer
 from ..state import Question
 from ..view import model_for
 from .dependencies import Models
+from .turns import in_turn
 
 Vector = list[float]
 
@@ -65,15 +70,24 @@ def list_slides() -> list[SlideEntry]:
     return [SlideEntry(**vars(slide)) for slide in renderer().deck.slides]
 
 
-@router.get("/trace")
-def get_trace(library: Models, question: Annotated[Question, Query()]) -> Trace:
+@router.get("/trace", response_model=Trace)
+async def get_trace(library: Models, question: Annotated[Question, Query()]) -> StreamingResponse:
     """Every value that `gpt()` computes for a prefix: one step a position, BOS first."""
-    model = model_for(library, question)
-    steps = trace(model, require_clean(model, question.prefix or ""))
-    return Trace(
-        vocabulary=[*model.uchars, "BOS"],
-        steps=[_step_trace(model, step, question.temperature) for step in steps],
-    )
+    model = await in_turn(library, question, partial(model_for, library, question))
+    tokens = tokens_of(model, require_clean(model, question.prefix or ""))
+
+    def step_json(length: int) -> bytes:
+        return to_json(_step_trace(model, step_after(model, tokens[:length]), question.temperature))
+
+    async def pieces() -> AsyncIterator[bytes]:
+        """A step at a time, since a large model's whole trace is hundreds of megabytes."""
+        opening = b'{"vocabulary":%b,"steps":[' % to_json([*model.uchars, "BOS"])
+        for length in range(1, len(tokens) + 1):
+            step = await in_turn(library, question, partial(step_json, length))
+            yield (opening if length == 1 else b",") + step
+        yield b"]}"
+
+    return StreamingResponse(pieces(), media_type="application/json")
 
 
 def _step_trace(model: Model, step: Step, temperature: float) -> StepTrace:

@@ -10,17 +10,18 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, Depends, Request, Response
 from pydantic import ValidationError
 from pydantic_core import to_json
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams
 
 from microgpt.errors import InputError
 
 from ..deck import Slide
 from ..library import Library
+from ..pace import may_be_slow, names_a_large_model
 from ..render import Frame, renderer
 from ..state import State
 from ..view import View
 from .dependencies import Models, lecturer_only
-from .pages import in_time
 
 MOST_GUESSES = 32
 SECONDS_A_REQUEST = 0.07  # any longer, and the next key may find the machine still busy
@@ -41,16 +42,23 @@ async def guessed_frames(
     hall = request.app.state.hall
     frames, deadline = [], time.monotonic() + SECONDS_A_REQUEST
     for query in queries:
-        frames.append(await in_time(slide, _frame_if_any, slide, library, query))
+        frames.append(await _frame_if_any(slide, library, query))
         if time.monotonic() > deadline or (hall and hall.is_busy):
             break
         await asyncio.sleep(0)  # a key that was really pressed goes first
     return Response(to_json(frames), media_type="application/json")
 
 
-def _frame_if_any(slide: Slide, library: Library, query: str) -> Frame | None:
+async def _frame_if_any(slide: Slide, library: Library, query: str) -> Frame | None:
+    def draw() -> Frame | None:
+        # One guess at a large model could keep a real key waiting for seconds.
+        if may_be_slow(library, state) and names_a_large_model(library, state):
+            return None
+        return renderer().frame(slide, View(library, state))
+
     try:
         state = State.model_validate(dict(QueryParams(query)))
-        return renderer().frame(slide, View(library, state))
+        is_slow = slide.is_slow or may_be_slow(library, state)
+        return await run_in_threadpool(draw) if is_slow else draw()
     except (InputError, ValidationError):
         return None

@@ -10,10 +10,19 @@ from .parameters import Array
 
 
 class KeyValueCache:
-    """The keys and values of one text's earlier positions."""
+    """The keys and values of the earlier positions of one text, or of several in step."""
 
-    def __init__(self, n_head: int, room: int, head_dim: int, dtype: np.dtype[np.floating]) -> None:
-        self.k, self.v = np.zeros((2, 1, n_head, room, head_dim), dtype)
+    def __init__(
+        self, n_head: int, room: int, head_dim: int, dtype: np.dtype[np.floating], texts: int = 1
+    ) -> None:
+        self.k, self.v = np.empty((2, texts, n_head, room, head_dim), dtype)
+
+    def keep(self, texts: list[int], stop: int) -> None:
+        """Drops the other texts. `stop` is how many positions are filled."""
+        count = len(texts)
+        self.k[:count, :, :stop] = self.k[texts, :, :stop]
+        self.v[:count, :, :stop] = self.v[texts, :, :stop]
+        self.k, self.v = self.k[:count], self.v[:count]
 
     def extend(self, k: Array, v: Array, start: int) -> tuple[Array, Array]:
         stop = start + k.shape[2]

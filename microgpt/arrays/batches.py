@@ -1,6 +1,6 @@
 """Names and texts as arrays of token ids."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -63,6 +63,21 @@ class Corpus:
         return self.batches(min(max(MOST_LOGITS // self._logits_a_name, 1), 256))
 
 
+def split(batch: Batch, size: int) -> Iterator[Batch]:
+    """The same names, `size` at a time."""
+    if batch.size <= size:
+        yield batch
+        return
+    starts = [*(batch.positions == 0).nonzero()[0].tolist(), len(batch.tokens)]
+    for first in range(0, batch.size, size):
+        count = min(size, batch.size - first)
+        span = slice(starts[first], starts[first + count])
+        positions = batch.positions[span]
+        length = int(positions.max()) + 1
+        slots = (np.cumsum(positions == 0) - 1) * length + positions
+        yield Batch(batch.tokens[span], batch.targets[span], positions, count, length, slots)
+
+
 def encode(text: str, uchars: Sequence[str]) -> Array:
     return _code_points("".join(uchars)).searchsorted(_code_points(text))
 
@@ -82,8 +97,14 @@ def chunks(text: Array, starts: Array, length: int) -> Batch:
 
 def one_text(ids: Sequence[int], start: int) -> Batch:
     """Tokens to read and not to score, from position `start`."""
-    tokens = np.array(ids)
-    return Batch(tokens, tokens, np.arange(start, start + len(ids)), 1, len(ids), None)
+    return in_step([ids], start)
+
+
+def in_step(ids: Sequence[Sequence[int]], start: int) -> Batch:
+    """`one_text` for several texts of one length."""
+    tokens, length = np.array(ids).ravel(), len(ids[0])
+    positions = start + np.arange(len(tokens)) % length
+    return Batch(tokens, tokens, positions, len(ids), length, None)
 
 
 def pad(x: Array, batch: Batch) -> Array:

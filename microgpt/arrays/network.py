@@ -1,10 +1,12 @@
 """The layers, wired as microgpt's or as GPT-2's. The weights say which."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..gpt import Config
 from .attention import CausalAttention
-from .batches import Batch
+from .batches import Batch, split
 from .layers import (
     GELU,
     CrossEntropy,
@@ -18,6 +20,8 @@ from .layers import (
     RMSNorm,
 )
 from .parameters import Array, Parameters
+
+MOST_CELLS = 4_000_000  # numbers held by a pass that only measures or writes
 
 
 class Network:
@@ -100,7 +104,14 @@ class Network:
         self.wte.backward(dx)  # if the weights are tied, this adds to what lm_head left there
         self.wpe.backward(dx)
 
+    def pieces(self, batch: Batch) -> Iterator[Batch]:
+        """A batch in parts that each fit in memory, for a pass keeps every layer's values."""
+        c = self.config
+        a_position = c.n_layer * (c.n_head * batch.length + 16 * c.n_embd)
+        return split(batch, max(MOST_CELLS // (batch.length * a_position), 1))
+
     def mean_loss(self, batches: list[Batch]) -> float:
         """The loss per position over all of them."""
-        total = sum(self.loss(batch) * len(batch.tokens) for batch in batches)
-        return total / sum(len(batch.tokens) for batch in batches)
+        pieces = [piece for batch in batches for piece in self.pieces(batch)]
+        total = sum(self.loss(piece) * len(piece.tokens) for piece in pieces)
+        return total / sum(len(piece.tokens) for piece in pieces)
