@@ -22,7 +22,7 @@ def num(value: float, decimals: int = 2) -> str:
 
 def signed(value: float) -> str:
     text = num(value)
-    return text if text.startswith("−") else f"+{text}"
+    return text if text.startswith("−") or not value else f"+{text}"
 
 
 def exact(value: float) -> str:

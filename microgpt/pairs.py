@@ -45,5 +45,5 @@ def as_one_batch(names: list[str], uchars: str) -> Batch:
 
 
 @lru_cache(maxsize=16)
-def pair_table(examples: Examples, uchars: str) -> PairTable:
-    return PairTable(as_one_batch(examples.kept, uchars), len(uchars) + 1)
+def pair_table(examples: Examples) -> PairTable:
+    return PairTable(as_one_batch(examples.kept, examples.uchars), len(examples.uchars) + 1)

@@ -11,7 +11,7 @@ import numpy as np
 from microgpt import anatomy
 from microgpt.examples import Examples
 from microgpt.model import Model
-from microgpt.scores import baselines, unseen_loss
+from microgpt.scores import Loss, baselines, has_overfitted, tested_loss
 from microgpt.surgery import altered
 from microgpt.survey import is_vowel, survey
 from microgpt.trimming import likeliest_first
@@ -28,15 +28,15 @@ class PositionMap:
     lengths: Vec
     cosines: Heat
     untrained: list[int]
-    neighbours: float | None  # mean angle
-    distant: float | None
+    order: anatomy.Order | None
 
 
 @lru_cache(maxsize=32)
 def position_map(model: Model) -> PositionMap:
     found = anatomy.positions(model)
-    angles = found.mean_degrees(1, 1), found.mean_degrees(3, len(found.lengths))
-    return PositionMap(Vec(found.lengths.tolist()), heat(found.cosines), found.untrained, *angles)
+    return PositionMap(
+        Vec(found.lengths.tolist()), heat(found.cosines), found.untrained, found.order
+    )
 
 
 class MappedLetter(NamedTuple):
@@ -49,7 +49,7 @@ class MappedLetter(NamedTuple):
 @lru_cache(maxsize=32)
 def letter_map(model: Model, examples: Examples) -> tuple[list[MappedLetter], float]:
     """The commonest letters, each in the free slot nearest its place; and the variance shown."""
-    counts = Counter("".join(examples.unseen[:2000]))
+    counts = Counter("".join(examples.surveyed[:2000]))
     letters = sorted(sorted(model.uchars, key=lambda letter: -counts[letter])[:LETTERS_MAPPED])
     ids = [model.ids[letter] for letter in letters]
     places, shown = anatomy.flattened(model.weights["wte"][ids].astype(float))
@@ -108,9 +108,15 @@ def switches(view: View) -> list[Switch]:
 
 class Damage(NamedTuple):
     name: str
-    whole: float  # loss on unseen names
-    now: float
+    whole: Loss
+    now: Loss
     to_beat: float | None  # a table of pairs
+    is_overfitted: bool
+
+    @property
+    def change(self) -> float:
+        """Rounded as it is shown, so that no sentence explains what nobody can see."""
+        return round(self.now.value - self.whole.value, 2)
 
 
 def damage(view: View) -> list[Damage]:
@@ -120,10 +126,10 @@ def damage(view: View) -> list[Damage]:
     for name, model in ((view.model_name, intact), (view.rival, view.library.get(view.rival))):
         examples = view.library.examples(view.library.get(name))
         whole, now = (
-            unseen_loss(m, examples) for m in (model, altered(model, view.state.parts_off))
+            tested_loss(m, examples) for m in (model, altered(model, view.state.parts_off))
         )
-        to_beat = baselines(examples).bigram if examples.is_real else None
-        found.append(Damage(name, whole, now, to_beat))
+        is_overfitted = examples.are_unseen and has_overfitted(model)
+        found.append(Damage(name, whole, now, baselines(examples).bigram, is_overfitted))
     return found
 
 

@@ -1,15 +1,18 @@
-"""Options for the article's questions. Each maps a text to a number, and the largest is right."""
+"""Options for the article's questions. Each maps a text to a number, and the largest is right.
 
-from collections.abc import Iterable
+Numbers are compared as the answer prints them, so that it never contradicts the marking.
+"""
+
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from microgpt import gpt
-from microgpt.scores import unseen_loss
+from microgpt.scores import tested_loss
 from microgpt.surgery import altered
 from microgpt.trace import watch
 
 from ..view import Vec, View
-from ..wording import num
+from ..wording import num, pct, trend
 from .attention import Source
 from .marks import Choice
 
@@ -17,15 +20,27 @@ Options = dict[str, float]
 
 
 def nearest(answer: float, guesses: Iterable[float], decimals: int = 2) -> Options:
-    return {num(guess, decimals): -abs(guess - answer) for guess in guesses}
+    shown = round(answer, decimals)
+    return {num(guess, decimals): -abs(round(guess, decimals) - shown) for guess in guesses}
+
+
+def direction(
+    before: float, after: float, texts: tuple[str, str, str], shown: Callable[[float], str] = num
+) -> Options:
+    """`texts` are for a fall, no change and a rise."""
+    return {text: trend(before, after, shown) == way for way, text in enumerate(texts, -1)}
+
+
+def chance_direction(before: float, after: float) -> Options:
+    return direction(before, after, ("less", "about the same", "more"), pct)
 
 
 def by_label(choices: list[Choice]) -> Options:
-    return {choice.label: choice.value for choice in choices}
+    return {choice.label: round(choice.value, 3) for choice in choices}
 
 
 def by_position(sources: list[Source]) -> Options:
-    return {f"{s.token.position}: {s.token.label}": s.share.value for s in sources}
+    return {f"{s.token.position}: {s.token.label}": round(s.share.value, 3) for s in sources}
 
 
 class Doubled(NamedTuple):
@@ -39,15 +54,15 @@ def doubled(x: Vec, row: Vec) -> Doubled:
 
 
 def costs(view: View) -> Options:
-    """What switching each kind of part off adds to the loss on unseen names."""
+    """What switching each kind of part off adds to the loss."""
     layers, heads = range(view.config.n_layer), range(view.config.n_head)
     parts = {
         "wpe": ("wpe",),
         "attention": tuple(f"head{li}.{h}" for li in layers for h in heads),
         "the MLP": tuple(f"mlp{li}" for li in layers),
     }
-    whole = unseen_loss(view.model, view.examples)
+    whole = tested_loss(view.model, view.examples).value
     return {
-        name: unseen_loss(altered(view.model, off), view.examples) - whole
+        name: round(tested_loss(altered(view.model, off), view.examples).value - whole, 2)
         for name, off in parts.items()
     }

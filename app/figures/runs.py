@@ -12,9 +12,17 @@ from microgpt.arrays.parameters import Array
 from microgpt.examples import Examples
 from microgpt.model import Model
 from microgpt.sampling import Sampler
-from microgpt.scores import Baselines, Written, baselines, copied_share, marked_names
+from microgpt.scores import (
+    Baselines,
+    Written,
+    baselines,
+    copied_share,
+    has_overfitted,
+    marked_names,
+)
 
 from ..view import View
+from ..wording import count
 from .geometry import Span
 from .marks import Heat, weight_heat
 
@@ -47,10 +55,10 @@ def round_span(values: list[float]) -> tuple[Span, list[float]]:
 class Progress:
     model: Model
     steps: int
-    trained_names: int
+    examples: Examples
     training: Points
     held_out: Points
-    baselines: Baselines | None  # None without a real list to count
+    baselines: Baselines
     span: Span
     ticks: list[float]
     samples: list[Written]
@@ -62,7 +70,18 @@ class Progress:
 
     @property
     def passes(self) -> float:
-        return self.model.step * self.model.recipe.batch_size / self.trained_names
+        """Through the list, which must be at hand. The last batch of a pass may be a short one."""
+        return self.model.step / math.ceil(len(self.examples.kept) / self.model.recipe.batch_size)
+
+    @property
+    def in_a_step(self) -> str:
+        size, is_known = self.model.recipe.batch_size, self.examples.is_own
+        most = len(self.examples.kept) if is_known else self.model.trained_on.count
+        if min(size, most) == 1:
+            return "1 name"
+        if most > size:
+            return f"up to {count(size, 'name')}"
+        return f"all {count(most, 'training name')}" if is_known else "all its training names"
 
 
 def progress(
@@ -72,18 +91,17 @@ def progress(
     sampler: Sampler | None = None,
 ) -> Progress:
     """`model` is the run's latest snapshot, and `losses` may reach past it."""
-    steps = model.config.num_steps
+    steps, examples = model.config.num_steps, examples.as_learned_by(model)
     training = smoothed(losses, steps)
     held_out = _held_out(model)
-    to_beat = baselines(examples) if examples.is_real else None
+    to_beat = baselines(examples)
     # The axis suits the whole run, so that it holds still while one drags through it.
     whole = smoothed(model.losses, steps) if len(model.losses) > len(losses) else training
-    span, ticks = round_span([*(y for _, y in whole + held_out), *(to_beat or ())])
+    span, ticks = round_span([*(y for _, y in whole + held_out), *filter(None, to_beat)])
     samples = marked_names(model, examples, sampler or Sampler(), SAMPLES_SHOWN)
     matrices = {title: weight_heat(model, name, True) for title, name in MATRICES_SHOWN.items()}
-    count = len(examples.kept if model.recipe.holds_out else examples.names)
     return Progress(
-        model, steps, count, training, held_out, to_beat, span, ticks, samples, matrices
+        model, steps, examples, training, held_out, to_beat, span, ticks, samples, matrices
     )
 
 
@@ -111,23 +129,27 @@ def replay(view: View, trained: Model | None = None) -> Progress:
 @dataclass(frozen=True)
 class Memorising:
     name: str
+    trained: Model  # at the end of its run
     run: Progress
-    snapshots: int
-    names: int
     copied: Points
     best: tuple[float, float]  # the step with the lowest held-out loss so far, and that loss
 
 
 def memorising(view: View) -> Memorising:
-    """The present model if it learned a short list that is at hand, else the Chinese one."""
+    """The present model if it overfitted a short list that is at hand, else the Chinese one."""
     name, trained = view.model_name, view.trained
     is_short = trained.trained_on.count <= SHORT_LIST
-    if not (is_short and view.examples.is_own and trained.held_out_loss is not None):
+    if not (is_short and view.examples.are_unseen and has_overfitted(trained)):
         name, trained = "jin-yong", view.library.get("jin-yong")
     run = replay(view, trained)
     copied = _copied(trained, view.library.examples(trained))[: len(run.model.snapshots)]
     best = min(run.held_out, key=lambda point: point[1])
-    return Memorising(name, run, len(trained.history), trained.trained_on.count, copied, best)
+    return Memorising(name, trained, run, copied, best)
+
+
+def copied_by(view: View, name: str) -> float:
+    model = view.library.get(name)
+    return copied_share(model, view.library.examples(model))
 
 
 @lru_cache(maxsize=8)

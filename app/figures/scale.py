@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from microgpt.arrays.parameters import count_parameters
-from microgpt.examples import Examples
 from microgpt.gpt import Config
-from microgpt.pairs import PairTable, as_one_batch, pair_table
+from microgpt.pairs import PairTable, pair_table
 from microgpt.sampling import Sampler
-from microgpt.scores import unseen_loss
+from microgpt.scores import Baselines, Loss, baselines, tested_loss
 from microgpt.text import experiments, gpt2
 from microgpt.text.reader import likeliest
 
@@ -20,6 +19,8 @@ from ..view import Vec, View
 from .marks import Choice, Heat, share_heat
 
 TABLE_TOKENS = 27
+ENOUGH_TO_JUDGE = 30  # names
+CLEAR_GAIN = 0.05  # in loss
 FIRST_STDS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 DEPTHS = (4, 12, 24)
 GPT2_BLIND_LOSS = math.log(gpt2.VOCAB_SIZE)
@@ -32,32 +33,30 @@ class Bigram:
     table: Heat
     likeliest: list[Choice]
     names: list[str]
-    losses: dict[str, float]
+    baselines: Baselines
+    loss: Loss | None  # the model's
     total: int  # pairs in the present token's row
 
 
 def bigram(view: View) -> Bigram:
-    table = pair_table(view.examples, "".join(view.model.uchars))
+    table = pair_table(view.examples)
     ids = sorted(likeliest(table.totals, TABLE_TOKENS))
     ids = ids if view.token.id in ids else sorted([*ids[1:], view.token.id])
     row = table.row(view.token.id)
     best = [
         Choice(i, view.label(i), float(row[i]), Vec([float(row[i])])) for i in likeliest(row, 3)
     ]
-    losses = {
-        "blind guess": math.log(table.size),
-        "this table": _loss(table, view.examples, "".join(view.model.uchars)),
-        "the model": unseen_loss(view.model, view.examples),
-    }
-    names = _names(table, "".join(view.model.uchars), view.sampler)
-    return Bigram(
-        ids, _picture(table, tuple(ids)), best, names, losses, int(table.totals[view.token.id])
-    )
+    names = _names(table, view.examples.uchars, view.sampler)
+    picture, total = _picture(table, tuple(ids)), int(table.totals[view.token.id])
+    return Bigram(ids, picture, best, names, baselines(view.examples), _real_loss(view), total)
 
 
-@lru_cache(maxsize=16)
-def _loss(table: PairTable, examples: Examples, uchars: str) -> float:
-    return table.loss(as_one_batch(examples.unseen, uchars))
+def _real_loss(view: View) -> Loss | None:
+    """On real names. Without them, only what the run recorded is known."""
+    if view.examples.is_real:
+        return tested_loss(view.model, view.examples)
+    recorded = view.model.held_out_loss
+    return None if recorded is None else Loss(recorded, "unseen names")
 
 
 @lru_cache(maxsize=32)
