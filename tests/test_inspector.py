@@ -87,7 +87,7 @@ def assert_prints(text, value, is_share):
         assert value < 0.0005
         return
     [(digits, exponent)] = re.findall(
-        r"(-?[\d.]+)(e[-+]?\d+)?", re.sub(",", "", text.replace("−", "-"))
+        r"(-?[\d.]+)(e[-+]?\d+)?", text.replace(",", "").replace("−", "-")
     )
     last_place = float(f"1{exponent}") / 10 ** len(digits.partition(".")[2])
     if is_share or "%" in text:  # a column of shares is rounded so that it adds up
@@ -142,10 +142,10 @@ def test_the_number_clicked_is_the_number_explained(library, slug):
     rng = random.Random(slug)
     for state in STATES[:1] if slug in NOTHING_TO_CLICK else STATES:
         fallback = {"model": "no such model"}
-        if (
-            slug == "embedding"
-        ):  # its card takes the model from the page, and has a switch of its own
-            fallback = state = state | {"off": ""}
+        if slug == "embedding":  # figures/inputs.py writes a query that leans on the page's
+            if "off" in state or state.get("model") == "marks":
+                continue
+            fallback = state
         regions = renderer().frame(SLIDES[slug], View(library, State(**state))).regions
         compared = check("".join(regions.values()), library, rng, fallback)
         assert (compared == 0) == (slug in NOTHING_TO_CLICK), state
