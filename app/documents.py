@@ -38,8 +38,9 @@ def listing(view: View) -> Frame:
 
 
 def handout(view: View, *, with_notes: bool, template: str = "print.html", **more: str) -> str:
+    """It will be passed on, so it draws on no list of the user's."""
     view.library.gpt2.settle()
-    view = view.with_state(on_paper=True)
+    view = View(view.library.without_lists(), view.state).with_state(on_paper=True)
     frames = [renderer().frame(slide, view) for slide in renderer().deck.slides]
     return renderer().template(template, frames=frames, view=view, with_notes=with_notes, **more)
 

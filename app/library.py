@@ -1,14 +1,17 @@
 """The models on offer, by name: those that ship, those in the data folder, and one named file."""
 
+import os
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from microgpt import model_file
 from microgpt.errors import InputError
 from microgpt.examples import Examples, examples_for
-from microgpt.model import Model
+from microgpt.model import ListInfo, Model
+from microgpt.names import bundled_fingerprints, fingerprint
 from microgpt.recipes import TINY_GPT
 
 from .gpt2_source import Gpt2Source
@@ -37,9 +40,12 @@ class Library:
     def __init__(self, default: str = "talk", gpt2_folder: Path | None = None) -> None:
         self.opened = default  # another process opens the same library with this
         self.gpt2 = Gpt2Source(gpt2_folder)
-        self._own_text_model: Model | None = None
+        self.own_text_model: Model | None = None
         self.storage = Storage()
         self._in_memory: dict[str, Model] = {}
+        self._lists_in_memory: dict[str, tuple[str, ...]] = {}
+        self._own_examples = lru_cache(maxsize=16)(self._find_examples)
+        self._hides_lists = False
         self._unsaved = 0
         self._presented: str | None = None
         self.default = default
@@ -47,23 +53,33 @@ class Library:
             self.default = model_file.SHIPPED[0]
         elif default not in self.names:
             path = Path(default)
-            if not path.is_file():
+            if not os.path.isfile(path):  # noqa: PTH113 (pathlib raises on a name that is too long)
                 raise InputError(f"“{default}” is neither a file nor a model. {self._choices()}")
             model = model_file.load(path)
             if model.recipe.is_gpt2:
-                self._own_text_model, self.default = model, model_file.SHIPPED[0]
+                self.own_text_model, self.default = model, model_file.SHIPPED[0]
             else:
                 self.default = self._hold(model, path.stem)
-        self.opened_a_text_model = default == TINY_GPT.name or self._own_text_model is not None
+        else:
+            self.get(default)  # a damaged file stops us here
+        self.opened_a_text_model = default == TINY_GPT.name or self.own_text_model is not None
 
     @property
     def text_model(self) -> Model:
         """For the last chapter. The other slides run gpt.py, which it does not fit."""
-        return self._own_text_model or model_file.shipped(TINY_GPT.name)
+        if self.own_text_model:
+            return self._as_shown(self.own_text_model)
+        return model_file.shipped(TINY_GPT.name)
+
+    def without_lists(self) -> "Library":
+        """For what leaves this machine: the same models, as if no list of the user's were here."""
+        shown = copy(self)
+        shown._hides_lists = True
+        return shown
 
     def showing_only(self, presented: str) -> "Library":
         """What a student may read: the models that ship, and the one on the projector."""
-        shown = copy(self)
+        shown = self.without_lists()
         shown._presented = presented
         if self.default not in shown.names:
             shown.default = presented
@@ -81,23 +97,30 @@ class Library:
             return model_file.shipped(name)
         if self._presented in (None, name):
             if name in self._in_memory:
-                return self._in_memory[name]
+                return self._as_shown(self._in_memory[name])
             if path := self.storage.models().get(name):
-                return _for_names(self.storage.open(path))
+                return self._as_shown(_for_names(self.storage.open(path)))
         raise UnknownModelError(f"There is no model called “{name}”. {self._choices()}", name)
 
     def examples(self, model: Model) -> Examples:
-        return _examples(self.storage, model)
+        return _without_its_list(model) if self._hides_lists else self._own_examples(model)
+
+    def list_with(self, sha256: str) -> tuple[str, ...] | None:
+        """One of the user's own lists, if it is at hand."""
+        if self._hides_lists:
+            return None
+        return self._lists_in_memory.get(sha256) or self.storage.list_with(sha256)
 
     def add(self, model: Model, wanted: str, names: Sequence[str] = ()) -> tuple[str, str]:
         """Returns its name, and a warning if it could only be kept in memory."""
         _for_names(model)
         try:
-            return self.storage.save(model, tidy_name(wanted), self.names, names), ""
+            return self.storage.save(model, tidy_name(wanted), self._taken, names), ""
         except InputError as error:
             if self._unsaved >= MOST_UNSAVED:
                 raise
             self._unsaved += 1
+            self._lists_in_memory[fingerprint(names)] = tuple(names)
             return self._hold(model, wanted), f"{error} Download it, or it ends with this server."
 
     def is_deletable(self, name: str) -> bool:
@@ -110,9 +133,19 @@ class Library:
         if name == self.default:
             self.default = model_file.SHIPPED[0]
 
+    @property
+    def _taken(self) -> list[str]:
+        return [*self.names, TINY_GPT.name]
+
+    def _as_shown(self, model: Model) -> Model:
+        return _with_list_unnamed(model) if self._hides_lists else model
+
+    def _find_examples(self, model: Model) -> Examples:
+        return examples_for(model, self.list_with(model.trained_on.sha256))
+
     def _hold(self, model: Model, wanted: str) -> str:
         name = tidy_name(wanted)
-        while name in self.names:
+        while name in self._taken:
             name += "-new"
         self._in_memory[name] = model
         return name
@@ -128,5 +161,16 @@ def _for_names(model: Model) -> Model:
 
 
 @lru_cache(maxsize=16)
-def _examples(storage: Storage, model: Model) -> Examples:
-    return examples_for(model, storage.list_of(model))
+def _without_its_list(model: Model) -> Examples:
+    return examples_for(model, None)
+
+
+@lru_cache(maxsize=8)
+def _with_list_unnamed(model: Model) -> Model:
+    """A file's name can say whose list it is."""
+    ancestors = tuple(replace(run, trained_on=_unnamed(run.trained_on)) for run in model.ancestors)
+    return replace(model, trained_on=_unnamed(model.trained_on), ancestors=ancestors)
+
+
+def _unnamed(info: ListInfo) -> ListInfo:
+    return info if info.sha256 in bundled_fingerprints() else replace(info, name="a private file")

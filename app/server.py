@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
@@ -15,13 +15,16 @@ from microgpt.errors import InputError
 
 from .classroom import Classroom
 from .compression import Compression
-from .guard import LOOPBACK_HOSTS, Guard
+from .door import Door
+from .guard import LOOPBACK_HOSTS, Guard, wants_json
 from .hall import Hall
 from .library import Library, UnknownModelError, UnknownNameError
 from .render import renderer
 from .routes import api, gpt2, guesses, lists, models, pages, reading, training
 from .routes import classroom as classroom_routes
+from .routes.dependencies import only_whole_characters
 from .state import State
+from .storage import SAVE_SECONDS, printable
 from .trainer import BusyError, Trainer
 from .view import View
 
@@ -45,6 +48,7 @@ def create_app(library: Library, classroom: Classroom | None = None) -> FastAPI:
         title="microgpt-talk",
         version=version("microgpt-talk"),
         lifespan=_warm_up,
+        dependencies=[Depends(only_whole_characters)],
         max_body_size=MAX_JSON_BYTES,
         docs_url=None,  # these two pages load scripts from the internet
         redoc_url=None,
@@ -59,6 +63,8 @@ def create_app(library: Library, classroom: Classroom | None = None) -> FastAPI:
     app.add_exception_handler(InputError, _refuse)
     app.add_exception_handler(RequestValidationError, _refuse)
     app.add_middleware(Compression)
+    if classroom:
+        app.add_middleware(Door, classroom=classroom)
     app.add_middleware(Guard, hosts=[*LOOPBACK_HOSTS, *(classroom.addresses if classroom else ())])
     return app
 
@@ -74,8 +80,14 @@ async def _warm_up(app: FastAPI) -> AsyncIterator[None]:
             if not slide.is_slow and not stopping.wait(0.02):  # pauses let pages through
                 renderer().frame(slide, View(app.state.library, State()))
 
-    worker = threading.Thread(target=render_all)
-    worker.start()
+    def sweep() -> None:
+        app.state.library.storage.sweep()
+        if not stopping.wait(SAVE_SECONDS):  # what was too young to judge is now old enough
+            app.state.library.storage.sweep()
+
+    workers = [threading.Thread(target=job, daemon=True) for job in (render_all, sweep)]
+    for worker in workers:
+        worker.start()
     if app.state.hall:
         app.state.hall.open()
     yield
@@ -83,7 +95,8 @@ async def _warm_up(app: FastAPI) -> AsyncIterator[None]:
     app.state.trainer.stop_worker()
     if app.state.hall:
         app.state.hall.close()
-    worker.join()
+    for worker in workers:
+        worker.join()
 
 
 def _refuse(request: Request, error: Exception) -> Response:
@@ -91,8 +104,8 @@ def _refuse(request: Request, error: Exception) -> Response:
         reason = " ".join(f"Bad {fault['loc'][-1]}: {fault['msg']}." for fault in error.errors())
     else:
         reason = str(error)
-    status = STATUSES.get(type(error), 422)
-    if not request.url.path.startswith(("/api/", "/parts/")):
+    reason, status = printable(reason), STATUSES.get(type(error), 422)
+    if not wants_json(request.scope):
         return HTMLResponse(renderer().template("refusal.html", reason=reason), status)
     details = error.details if isinstance(error, InputError) else {}
     return JSONResponse({"detail": reason, **details}, status)

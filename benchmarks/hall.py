@@ -21,13 +21,23 @@ LECTURER, STUDENT = "127.0.0.1", "127.0.0.2"
 SHARE = Path(__file__).resolve().parents[1] / "tests" / "browser" / "share_on_loopback.py"
 
 
-async def type_names(host: str, port: int, slug_now: Callable[[], str], times: list[float]) -> None:
+def join(port: int) -> str:
+    """The cookie that a student gets for the code on the lecturer's screen."""
+    lecturer, student = HTTPConnection(LECTURER, port), HTTPConnection(STUDENT, port)
+    lecturer.request("GET", "/parts/join")
+    student.request("GET", re.findall(r"/\?code=\w+", lecturer.getresponse().read().decode())[0])
+    return student.getresponse().headers["Set-Cookie"].partition(";")[0]
+
+
+async def type_names(
+    host: str, port: int, cookie: str, slug_now: Callable[[], str], times: list[float]
+) -> None:
     """Like the page, it keeps one request in flight. Time counts from when the key was due."""
     reader, writer = await asyncio.open_connection(host, port)
 
     async def ask(request: str, body: str = "") -> None:
         writer.write(
-            f"{request} HTTP/1.1\r\nHost: {host}\r\nAccept-Encoding: gzip\r\n"
+            f"{request} HTTP/1.1\r\nHost: {host}\r\nAccept-Encoding: gzip\r\nCookie: {cookie}\r\n"
             f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
         )
         head = await reader.readuntil(b"\r\n\r\n")
@@ -65,12 +75,14 @@ async def lecture(port: int, pid: int, together: bool) -> list[Row]:
 
     students: list[float] = []
     lecturer: list[float] = []
+    cookie = join(port)
     followers = [await asyncio.open_connection(STUDENT, port) for _ in range(STUDENTS)]
     for _, writer in followers:
-        writer.write(f"GET /api/class/events HTTP/1.1\r\nHost: {STUDENT}\r\n\r\n".encode())
+        headers = f"Host: {STUDENT}\r\nCookie: {cookie}"
+        writer.write(f"GET /api/class/events HTTP/1.1\r\n{headers}\r\n\r\n".encode())
     typing = asyncio.gather(
-        type_names(LECTURER, port, slug_now, lecturer),
-        *(type_names(STUDENT, port, slug_now, students) for _ in range(STUDENTS)),
+        type_names(LECTURER, port, "", slug_now, lecturer),
+        *(type_names(STUDENT, port, cookie, slug_now, students) for _ in range(STUDENTS)),
     )
     await asyncio.sleep(SECONDS / 2)
     halfway = megabytes(pid)

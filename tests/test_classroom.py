@@ -35,12 +35,15 @@ def people(deep_model_file, tmp_path, monkeypatch):
     monkeypatch.setenv("MICROGPT_TALK_DATA", str(tmp_path))
     (tmp_path / "models").mkdir()
     shutil.copy(deep_model_file, tmp_path / "models" / "secret.safetensors")
-    app = create_app(Library(), Classroom([ROOM], 80, "talk"))
-    yield SimpleNamespace(
+    app = create_app(Library(), Classroom([ROOM], 80))
+    people = SimpleNamespace(
         lecturer=TestClient(app, "http://localhost", client=("127.0.0.1", 1)),
         student=TestClient(app, f"http://{ROOM}", client=("192.0.2.7", 1)),
         impostor=TestClient(app, "http://localhost", client=("192.0.2.7", 1)),
     )
+    for visitor in (people.student, people.impostor):
+        visitor.get("/api/slides", params={"code": app.state.classroom.code}).raise_for_status()
+    yield people
     app.state.hall.close()
 
 

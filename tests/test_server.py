@@ -117,3 +117,19 @@ def test_every_question_has_a_right_answer_and_a_wrong_one(client, model, query)
     assert len(questions) >= 2 * len(renderer().deck.chapters)
     assert all('class="right"' in asked and 'class="wrong"' in asked for asked in questions)
     assert client.get(f"/code?model={model}&{query}").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/api/run", r'{"recipe": "\ud800"}'),
+        ("/api/run", r'{"list": "\udfff"}'),
+        ("/api/run", r'{"name": "a\ud800", "steps": 1}'),
+        ("/api/run", r'{"\ud800": 1, "steps": 1}'),
+        ("/parts/slides/mlp", r'["prefix=\ud800"]'),
+    ],
+)
+def test_half_a_character_in_json_gets_a_reason(client, path, body):
+    reply = client.post(path, content=body, headers={"Content-Type": "application/json"})
+    assert reply.status_code == 422
+    assert "lone surrogate" in reply.json()["detail"]

@@ -1,5 +1,6 @@
 """`microgpt-talk export`"""
 
+import sys
 from argparse import Namespace
 
 from microgpt.errors import InputError
@@ -8,7 +9,9 @@ from microgpt.prefix import require_clean
 
 from .. import chromium, documents
 from ..library import Library
+from ..recital import reason_not_to_export
 from ..state import State
+from ..storage import printable
 from ..view import View
 
 
@@ -16,24 +19,40 @@ def run(options: Namespace) -> None:
     check_new(options.out)
     library = Library(options.model)
     prefix = options.prefix and require_clean(library.get(None), options.prefix)
-    view = View(library, State(prefix=prefix, temperature=options.temperature))
+    view = View(library.without_lists(), State(prefix=prefix, temperature=options.temperature))
+    if not options.allow_names and (reason := reason_not_to_export(library, library.default)):
+        ask_to_go_on(f"{reason} The export would show what it writes.")
     html = documents.frozen(view, with_notes=options.notes)
     write_whole(options.out, html.encode() if options.format == "html" else as_pdf(html))
-    print(f"Saved {options.out}, with the numbers frozen at the prefix “{view.prefix}”.")
+    saved = printable(str(options.out))
+    print(f"Saved {saved}, with the numbers frozen at the prefix “{view.prefix}”.")
+
+
+def ask_to_go_on(warning: str) -> None:
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        raise InputError(f"{warning} To export it anyway, add --allow-names.")
+    print(f"{warning} Export it anyway? [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise InputError("Nothing was exported.")
 
 
 def as_pdf(html: str) -> bytes:
     try:
-        from playwright.sync_api import sync_playwright
+        from playwright.sync_api import Error, sync_playwright
     except ImportError:
         raise InputError(
             'A PDF needs Playwright. In the project\'s folder, run: pip install ".[pdf]". '
             "Or open the talk and print it from the browser."
         ) from None
-    with sync_playwright() as playwright:
-        if not (path := chromium.find(playwright.chromium.executable_path)):
-            raise InputError("A PDF needs Chrome or Chromium. Run: playwright install chromium")
-        page = playwright.chromium.launch(executable_path=path, args=chromium.OFFLINE).new_page()
-        page.set_content(html)
-        page.evaluate("Promise.all([...document.fonts].map((font) => font.load()))")
-        return page.pdf(prefer_css_page_size=True, print_background=True)
+    try:
+        with sync_playwright() as playwright:
+            if not (path := chromium.find(playwright.chromium.executable_path)):
+                raise InputError("A PDF needs Chrome or Chromium. Run: playwright install chromium")
+            browser = playwright.chromium.launch(executable_path=path, args=chromium.OFFLINE)
+            page = browser.new_page()
+            page.set_content(html)
+            page.evaluate("Promise.all([...document.fonts].map((font) => font.load()))")
+            return page.pdf(prefer_css_page_size=True, print_background=True)
+    except Error as error:  # as when the temporary folder is full
+        cause = error.message.partition("\n")[0]
+        raise InputError(f"The browser could not make the PDF: {cause}") from error

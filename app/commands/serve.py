@@ -13,8 +13,9 @@ from fastapi import FastAPI
 
 from microgpt.errors import InputError
 
-from ..classroom import Classroom, local_addresses
+from ..classroom import STAND_IN, Classroom, local_addresses
 from ..library import Library
+from ..recital import recital
 from ..server import create_app
 from ..worker import calm_the_collector
 
@@ -35,18 +36,31 @@ def run(options: Namespace) -> None:
         raise InputError("There is no network to share on. Join the room's Wi-Fi, and try again.")
     with listen(EVERY_INTERFACE if options.share else LOOPBACK, options.port) as listener:
         library, port = Library(options.model, options.gpt2), listener.getsockname()[1]
-        classroom = Classroom(addresses, port, library.default) if options.share else None
+        classroom = Classroom(addresses, port) if options.share else None
         app = create_app(library, classroom)
         url = f"http://{LOOPBACK}:{port}/"
         print(f"The talk is at {url} (Ctrl-C stops it)", flush=True)
         if classroom:
-            print(f"Students join at {' or '.join(classroom.urls)} (q shows this on a slide)")
-            segno.make_qr(classroom.urls[0]).terminal(compact=True)
+            where = " or ".join(classroom.urls)
+            print(f"Students join at {where} with the code {classroom.code} (q shows both)")
+            segno.make_qr(classroom.invitation).terminal(compact=True)
+            share_unless_it_recites(library, classroom)
             sys.stdout.flush()
         if not options.no_browser:
             # The socket already listens, so the browser's request waits for the server.
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         serve(app, [listener])
+
+
+def share_unless_it_recites(library: Library, classroom: Classroom) -> None:
+    model = library.get(None)
+    if reason := recital(library, model):
+        print(
+            f"“{library.default}” {reason} Students get “{STAND_IN}” until you agree on the page."
+        )
+    else:
+        classroom.clear(model)
+        classroom.model = library.default
 
 
 def serve(app: FastAPI, listeners: list[socket.socket]) -> None:

@@ -1,5 +1,6 @@
 """Leading a class, and following one."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from urllib.parse import parse_qsl
 
@@ -7,19 +8,36 @@ import segno
 from fastapi import APIRouter, Depends
 from fastapi.responses import HTMLResponse
 from fastapi.sse import EventSourceResponse
+from pydantic import BaseModel, Field
 
-from ..classroom import Place
+from ..classroom import STAND_IN, Place
+from ..recital import recital
 from ..render import renderer
 from .dependencies import Class, Models, lecturer_only
 
 router = APIRouter()
 
 
-@router.put("/api/class", status_code=204, dependencies=[Depends(lecturer_only)])
-async def lead(classroom: Class, library: Models, place: Place) -> None:
-    model = dict(parse_qsl(place.query)).get("model") or library.default
-    library.get(model)
-    classroom.lead(Place(renderer().deck[place.slug].slug, place.query), model)
+class Sharing(BaseModel):
+    presented: str
+    shared: str = Field(description="The model that students get")
+    reason: str = Field(default="", description="Why they do not get the one presented")
+
+
+@router.put("/api/class", dependencies=[Depends(lecturer_only)])
+async def lead(classroom: Class, library: Models, place: Place, allow: str = "") -> Sharing:
+    """Moves the class. A model that recites its list is withheld until `allow` has named it."""
+    slug = renderer().deck[place.slug].slug
+    name = dict(parse_qsl(place.query)).get("model") or library.default
+    model = library.get(name)
+    is_cleared = allow == name or classroom.is_cleared(model)
+    if not is_cleared and (reason := await asyncio.to_thread(recital, library, model)):
+        # The rest of the query stays here too: a click can put a recited name in the prefix.
+        classroom.lead(Place(slug, f"model={STAND_IN}"), STAND_IN)
+        return Sharing(presented=name, shared=STAND_IN, reason=f"“{name}” {reason}")
+    classroom.clear(model)
+    classroom.lead(Place(slug, place.query), name)
+    return Sharing(presented=name, shared=name)
 
 
 @router.get("/api/class/events", response_class=EventSourceResponse)
@@ -34,5 +52,5 @@ async def follow(classroom: Class) -> AsyncIterator[Place]:
 
 @router.get("/parts/join", response_class=HTMLResponse, dependencies=[Depends(lecturer_only)])
 async def join_part(classroom: Class) -> str:
-    code = segno.make_qr(classroom.urls[0]).svg_data_uri(light="white", omitsize=True)
-    return renderer().template("join.html", urls=classroom.urls, code=code)
+    picture = segno.make_qr(classroom.invitation).svg_data_uri(light="white", omitsize=True)
+    return renderer().template("join.html", classroom=classroom, picture=picture)

@@ -1,10 +1,13 @@
 """What routes ask FastAPI to hand them."""
 
+import json
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
+
+from microgpt.errors import InputError
 
 from ..classroom import Classroom
 from ..guard import is_lecturer
@@ -19,11 +22,22 @@ async def lecturer_only(request: Request) -> None:
         raise HTTPException(403, "Only the lecturer can do that, on the lecturer's own machine.")
 
 
+async def only_whole_characters(request: Request) -> None:
+    """JSON can spell half a surrogate pair, which could then be neither saved nor sent."""
+    if request.scope["route"].body_field:
+        try:
+            json.dumps(await request.json(), ensure_ascii=False).encode()
+        except UnicodeEncodeError as error:
+            raise InputError("That text holds half a character (a lone surrogate).") from error
+        except (ValueError, RecursionError):
+            pass  # not JSON at all, as FastAPI is about to say
+
+
 async def _library(request: Request) -> Library:
     library: Library = request.app.state.library
     if is_lecturer(request.scope):
         return library
-    return library.showing_only((await _classroom(request)).model)
+    return (await _classroom(request)).for_students(library)
 
 
 async def _trainer(request: Request) -> Trainer:

@@ -10,6 +10,7 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel
 
 from microgpt import model_file
+from microgpt.errors import InputError
 
 from ..render import renderer
 from .dependencies import Models, lecturer_only
@@ -45,10 +46,15 @@ def load_model(
     name: Label = "model",
 ) -> SavedModel:
     """Adds the model file in the body to the saved models."""
-    with tempfile.TemporaryDirectory() as folder:  # safetensors reads metadata only from a file
-        path = Path(folder, "upload")
-        path.write_bytes(content)
-        model = model_file.load(path, shown_as=name)
+    try:
+        with tempfile.TemporaryDirectory() as folder:  # safetensors reads metadata only from a file
+            path = Path(folder, "upload")
+            path.write_bytes(content)
+            model = model_file.load(path, shown_as=name)
+    except OSError as error:
+        raise InputError(
+            f"{name} could not be put in this machine’s temporary folder: {error.strerror}."
+        ) from error
     saved_as, warning = library.add(model, name.removesuffix(model_file.SUFFIX))
     return SavedModel(name=saved_as, warning=warning)
 

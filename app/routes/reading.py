@@ -1,11 +1,14 @@
 """The talk as an article, the annotated listing, and pages to print."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, PlainTextResponse
 
 from .. import documents
+from ..guard import is_lecturer
+from ..recital import reason_not_to_export
 from ..render import Frame, renderer
 from ..source import source
+from ..view import View
 from .dependencies import Role, Viewing
 from .pages import in_time
 
@@ -45,12 +48,22 @@ async def download_program() -> PlainTextResponse:
 
 
 @router.get("/print", response_class=HTMLResponse)
-def slides_to_print(view: Viewing) -> str:
-    """Every slide, a page each."""
-    return documents.handout(view, with_notes=False)
+def slides_to_print(request: Request, view: Viewing, allow: str = "") -> str:
+    """Every slide, a page each. A model that recites its list must be named in `allow`."""
+    return _question(request, view, allow) or documents.handout(view, with_notes=False)
 
 
 @router.get("/handout", response_class=HTMLResponse)
-def handout(view: Viewing) -> str:
+def handout(request: Request, view: Viewing, allow: str = "") -> str:
     """The same, with the notes."""
-    return documents.handout(view, with_notes=True)
+    return _question(request, view, allow) or documents.handout(view, with_notes=True)
+
+
+def _question(request: Request, view: View, allow: str) -> str | None:
+    # A student has no model but those that the lecturer has let them have.
+    if allow == view.model_name or not is_lecturer(request.scope):
+        return None
+    if not (reason := reason_not_to_export(view.library, view.model_name)):
+        return None
+    query = request.url.include_query_params(allow=view.model_name).query
+    return renderer().template("recital.html", reason=reason, query=query)

@@ -4,8 +4,23 @@ import { recall, remember } from "./memory.js";
 import { request } from "./request.js";
 
 const RETRY_MS = 2000;
+const explained = new Set();
+
+/** Tells the lecturer, once for each model, why the class does not get it. */
+function showSharing({ presented, shared, reason }) {
+  const dialog = document.getElementById("withheld");
+  document.getElementById("not-shared").hidden = !reason;
+  if (!reason) return dialog.close();
+  dialog.querySelector(".reason").textContent = reason;
+  dialog.querySelector(".stand-in-name").textContent = shared;
+  dialog.querySelector("[name=share]").value = presented;
+  if (!document.hasFocus() || explained.has(reason)) return;
+  explained.add(reason);
+  dialog.showModal();
+}
 
 export function lead(session) {
+  let allow = "";
   let isSending = false;
   let isBehind = false;
   async function send() {
@@ -15,11 +30,17 @@ export function lead(session) {
     while (isBehind) {
       isBehind = false;
       const json = { slug: session.slug, query: session.query };
-      await request("/api/class", { method: "PUT", json }).catch(() => {});
+      const url = `/api/class?${new URLSearchParams({ allow })}`;
+      allow = "";
+      await request(url, { method: "PUT", json }).then(showSharing, () => {});
     }
     isSending = false;
   }
   session.on("move", (cause) => cause !== "autoplay" && send());
+  document.querySelector("#withheld [name=share]").addEventListener("click", ({ target }) => {
+    allow = target.value;
+    send();
+  });
   // Another tab may have led meanwhile.
   addEventListener("focus", send);
   send();
@@ -45,7 +66,12 @@ export function follow(session, button) {
       setFollowing(button.ariaPressed === "true");
     };
     // After a network error the browser tries again by itself, but not after a refusal.
-    events.onerror = () => events.readyState === EventSource.CLOSED && setTimeout(listen, RETRY_MS);
+    events.onerror = () => {
+      if (events.readyState !== EventSource.CLOSED) return;
+      setTimeout(listen, RETRY_MS);
+      // A server that has been restarted has a new code, and its pages ask for it.
+      request("/api/slides").catch((error) => error.body?.needs_code && location.reload());
+    };
   };
   session.on("move", (cause) => cause === "viewer" && setFollowing(false));
   button.addEventListener("click", () => setFollowing(button.ariaPressed !== "true"));

@@ -62,6 +62,7 @@ const actions = {
   fullscreen: switchFullscreen,
   theme: switchTheme,
   help: () => showDialog("help"),
+  withheld: () => showDialog("withheld"),
   blank: forTheRoom("blank", () => showDialog("blank")),
   join: forTheRoom("join", async () => {
     if (is("lecturer")) showDialog("join").innerHTML = await (await fetch("/parts/join")).text();

@@ -1,11 +1,12 @@
 """`microgpt-talk --share`, with 127.0.0.2 standing in for the room's network."""
 
 import sys
+from functools import partial
 
 from microgpt_talk.cli import main
 from microgpt_talk.commands import serve
 
-ROOM = "127.0.0.2"
+ROOM, CODE = "127.0.0.2", "ABC234"
 
 
 def serve_the_room_too(app, listeners, serve_on=serve.serve):
@@ -13,6 +14,7 @@ def serve_the_room_too(app, listeners, serve_on=serve.serve):
 
 
 if __name__ == "__main__":
+    serve.Classroom = partial(serve.Classroom, code=CODE)
     serve.local_addresses = lambda: [ROOM]
     serve.EVERY_INTERFACE, serve.serve = serve.LOOPBACK, serve_the_room_too
-    sys.exit(main(["--share", "--no-browser", "--port", "0"]))
+    sys.exit(main(["--share", "--no-browser", "--port", "0", *sys.argv[1:]]))

@@ -93,7 +93,7 @@ def test_students_follow_wander_and_rejoin(visit, serve, deep_model_file, tmp_pa
     with serve(program=[Path(__file__).with_name("share_on_loopback.py")]) as url:
         room = url.replace("127.0.0.1", "127.0.0.2")
         lecturer = visit("mlp", at=url, prefix="ava")
-        ann, ben = (visit("/", at=room, options=PHONE) for _ in range(2))
+        ann, ben = (visit("/", at=room, options=PHONE, code="ABC234") for _ in range(2))
         expect_place(ann, "mlp", "ava")
         expect(ann.locator("#model option", has_text="deep")).to_have_count(0)
 
