@@ -1,8 +1,10 @@
 import io
+import random
 import subprocess
 import sys
 import unicodedata
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -10,8 +12,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from microgpt.errors import InputError
-from microgpt.lists import AmbiguousColumnError, LeftOut, limits, read_file, read_names
+from microgpt.lists import (
+    AmbiguousColumnError,
+    AmbiguousEncodingError,
+    LeftOut,
+    limits,
+    read_file,
+    read_names,
+)
+from microgpt_talk.cli import main
 
+SAVED_BY_LIBREOFFICE = Path(__file__).parent / "data" / "libreoffice"
 NAMES = ("zoë", "mary ann", "o'neil", "jean-luc")
 PLAIN = "Zoë\nMary Ann\nO'Neil\nJean-Luc\n"
 COUNTED = "Zoë,4\nMary Ann,3\nO'Neil,2\nJean-Luc,1\n"
@@ -56,6 +67,13 @@ SAME_LIST = {
     "one line": "Zoë, Mary Ann, O'Neil, Jean-Luc",
     "one line below a title": "Our class:\nZoë;Mary Ann;O'Neil;Jean-Luc",
     "one line below a header": "Names\nZoë,Mary Ann,O'Neil,Jean-Luc",
+    "wrapped line": "Zoë, Mary Ann,\nO'Neil,\nJean-Luc",
+    "wrapped line below a title": "Our class:\nZoë, Mary Ann, O'Neil,\nJean-Luc",
+    "arabic commas": "Zoë، Mary Ann، O'Neil، Jean-Luc",
+    "mail recipients": 'Zoë <z@x.test>; "Mary Ann" <m@x.test>; O\'Neil<o@x.test>; Jean-Luc',
+    "students and addresses": "Student,Email\n" + PLAIN.replace("\n", ",someone@x.test\n"),
+    "students and weeks": "Student,1\n" + COUNTED,
+    "title about a class": "List of students in room B\n" + PLAIN + "4 students\nPage 1",
     "header": "First_Name\n" + PLAIN,
     "title and header": "Our class\nPrénom\n" + PLAIN,
     "title about names": "Baby names\n" + PLAIN,
@@ -98,6 +116,11 @@ def test_every_form_gives_the_same_names(form):
         ("Nan\nNull\nNone\nNan", ("nan", "null", "none", "nan")),
         ("María del Carmen\nAna\nEva", ("maría del carmen", "ana", "eva")),
         ("Mary Ann\n\nEva\n\nAna", ("mary ann", "eva", "ana")),
+        ("Ana de la Paz y Rey\nEva\nIda", ("ana de la paz y rey", "eva", "ida")),
+        ("Eva\nIda\nAna de la Paz y Rey", ("eva", "ida", "ana de la paz y rey")),
+        ("Mary Ann\n\nEva\nAna", ("mary ann", "eva", "ana")),
+        ("Blink 182\nEva\nAna\nAna 2", ("blink 182", "eva", "ana", "ana 2")),
+        ("Emma 300\nAva 21", ("emma", "ava")),
         ("R2-D2\nLeia\nC-3PO", ("r2-d2", "leia", "c-3po")),
         ("name,mass\nApollo 11,4\nApollo 12,5", ("apollo 11", "apollo 12")),
         ("Ana\nEva\nNome\nIda", ("ana", "eva", "nome", "ida")),
@@ -118,13 +141,96 @@ def test_encodings(encoding):
     assert read_names("José\nBegoña\nMaría\n".encode(encoding)).names == ("josé", "begoña", "maría")
 
 
+def readings(content):
+    """The names under the one encoding found, or under each that is offered."""
+    try:
+        return [read_names(content).names]
+    except AmbiguousEncodingError as error:
+        spellings = error.spellings
+    assert len(set(spellings.values())) == len(spellings) > 1
+    return [read_names(content, encoding=name).names for name in spellings]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_one_accent_after_much_ascii(encoding):
-    assert read_names(("Alexandria\n" * 25_000 + "José").encode(encoding)).names[-1] == "josé"
+    assert readings(("Alexandria\n" * 25_000 + "José").encode(encoding))[0][-1] == "josé"
 
 
 def test_a_short_western_list_is_not_taken_for_a_rare_encoding():
     assert read_names("Sanni\nPäivi\nMarika\nAnton\nArmas\n".encode("cp1252")).names[1] == "päivi"
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "mac_roman", "cp850"])
+def test_a_short_roster_is_read_right_or_asked_about(shared, encoding):
+    spanish = (shared / "data/untidy/spanish-latin1.txt").read_text("cp1252").splitlines()
+    for seed in range(15):
+        roster = "\n".join(random.Random(seed).sample(spanish, 30))
+        assert read(roster).names in readings(roster.encode(encoding))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "message"),
+    [
+        ("klingon", "no encoding 'klingon'"),
+        ("hex", "no encoding 'hex'"),
+        ("a\0", "no encoding"),
+        ("ascii", "not valid ascii"),
+        ("unicode_escape", "not valid unicode_escape"),
+    ],
+)
+def test_wrong_encoding(encoding, message):
+    with pytest.raises(InputError, match=message):
+        read("Zoë\n\\ud800", encoding=encoding)
+
+
+def test_the_command_asks_for_an_encoding_and_takes_one(capsys):
+    command = ["data", str(SAVED_BY_LIBREOFFICE / "windows-1252.csv"), "--column", "first name"]
+    assert main(command) == 2
+    assert "Use --encoding" in capsys.readouterr().err
+    assert main([*command, "--encoding", "windows-1252"]) == 0
+    assert capsys.readouterr().out.splitlines()[0] == "iñigo"
+
+
+@pytest.mark.parametrize("file", ["class.xlsx", "utf-8.csv", "utf-16.tsv", "windows-1252.csv"])
+def test_files_that_libreoffice_saved(file):
+    encoding = "cp1252" if "1252" in file else None
+    found = read_file(SAVED_BY_LIBREOFFICE / file, column="First name", encoding=encoding)
+    assert found.names == ("iñigo", "zoë", "otto", "søren", "maría de los ángeles")
+    assert [entry.reason for entry in found.left_out] == ["title", "header", "no name", "footer"]
+
+
+def test_a_formula_with_no_value_stops_the_reader_only_among_the_names():
+    assert read_names(workbook(A=[["Name", "n"], ["Ada_x000D_", "=1+A1"]])).names == ("ada",)
+    for at in range(3):
+        rows = [["Ana"], ["Eva"]]
+        rows.insert(at, ['=PROPER("ida")'])
+        with pytest.raises(InputError, match=f"Row {at + 1} has a formula with no stored value"):
+            read_names(workbook(A=rows))
+
+
+@pytest.mark.parametrize("text", ["Vostok 1\nSkylab 4", "Vostok 6\nVostok 1"])
+def test_a_number_that_may_be_part_of_the_name_is_asked_about(text):
+    with pytest.raises(AmbiguousColumnError) as error:
+        read(text)
+    kept, dropped = (read(text, column=label).names for label in error.value.columns)
+    assert (kept, dropped[0]) == (tuple(text.lower().splitlines()), "vostok")
+
+
+def test_a_role_is_not_a_heading():
+    assert read("Al Li,Student\nBo Wu,Student", column="1").names == ("al li", "bo wu")
+
+
+def test_rows_are_put_back_in_their_place():
+    text = "Name,n\nAna,3\nNULL,2\n,1\nEva,1\nTotal,7"
+    assert [entry.name for entry in read(text).left_out] == ["name", "null", "", "total"]
+    found = read(text, put_back=[1, 3, 4, 99])
+    assert found.names == ("name", "ana", "null", "eva")
+    assert [entry.row for entry in found.left_out] == [4, 6]
+
+
+def test_a_table_with_sentences_is_not_taken_for_prose():
+    with pytest.raises(AmbiguousColumnError):
+        read('Ana,"likes to sit at the front."\nEva,needs a seat by the door.')
 
 
 def test_case_can_be_kept():
@@ -196,7 +302,9 @@ def test_the_sheet_with_a_header_of_names_is_read():
     assert name_list.left_out[-1] == LeftOut(1, "About", "other sheet")
 
 
-def test_text_does_not_import_openpyxl():
+def test_libraries_are_imported_only_to_read_a_file():
+    script = "import sys, microgpt.lists; print(*sys.modules)"
+    assert "chardet" not in subprocess.check_output([sys.executable, "-c", script], text=True)
     script = "import sys, microgpt.lists as lists; lists.read_names(b'Al'); print(*sys.modules)"
     assert "openpyxl" not in subprocess.check_output([sys.executable, "-c", script], text=True)
 
@@ -217,6 +325,10 @@ REFUSED = {
     "Row 3 .'Doe, Jo, 1'. has more columns": lambda: b"name,n\nAna,2\nDoe, Jo,1\nEva,1",
     "column 2 .starts with 'Ida'": lambda: b"Ana\nEva, Ida\nUte",
     "Row 2 .* damaged character": lambda: "Ana\nJos\ufffd".encode(),
+    "--recipe tiny-gpt": lambda: (
+        b"It rained all day, so we stayed in.\nThen, at last, it did not rain."
+    ),
+    "running text": lambda: ("下了一天的雨、我们没有出门。" * 9 + "\n天晴了。").encode(),
     "one name or several": lambda: b"Ana Eva Ida",
     "Row 2 .* has 65 characters": lambda: b"a" * 64 + b"\n" + b"b" * 65,
     "larger than 20 MB": lambda: b"a" * (limits.MAX_FILE_BYTES + 1),
@@ -294,6 +406,47 @@ def test_clean_public_lists_come_through_whole(shared, file):
 def test_untidy_public_lists(shared, file, column, count, first):
     names = read_file(shared / "data" / "untidy" / file, column=column).names
     assert (len(names), names[0]) == (count, first)
+
+
+@pytest.mark.parametrize(
+    ("file", "column", "count", "last"),
+    [
+        ("long-first-name.txt", None, 4, "lia costa"),
+        ("long-last-name.csv", "First name", 21, "maría de los ángeles"),
+        ("student-email.csv", None, 3, "lia"),
+        ("gradebook.csv", None, 4, "dube, themba"),
+        ("addresses.txt", None, 3, "lia costa"),
+        ("wrapped.txt", None, 8, "amelia"),
+        ("arabic-commas.txt", None, 4, "يوسف"),
+        ("numbered.txt", "whole line", 4, "soyuz 19"),
+    ],
+)
+def test_rosters(shared, file, column, count, last):
+    names = read_file(shared / "data/rosters" / file, column=column).names
+    assert (len(names), names[-1]) == (count, last)
+
+
+@pytest.mark.parametrize("second", ["Surname", "Last"])
+def test_roster_with_two_columns_of_names(shared, second):
+    path = shared / f"data/rosters/first-{second.lower()}.csv"
+    with pytest.raises(AmbiguousColumnError) as error:
+        read_file(path)
+    assert error.value.columns == ("First", second)
+    assert [len(read_file(path, column=label).names) for label in error.value.columns] == [20, 20]
+
+
+@pytest.mark.parametrize(
+    ("file", "message"),
+    [
+        ("spanish-1252.csv", r"'Ińigo' \(Windows-1250\) or 'Iñigo' \(Windows-1252\)"),
+        ("english-1252.csv", r"Iñaki, Søren' \(Windows-1252\)"),
+        ("numbered.txt", "could be part of the name"),
+        ("formulas.xlsx", "formula with no stored value"),
+    ],
+)
+def test_rosters_that_are_asked_about(shared, file, message):
+    with pytest.raises(InputError, match=message):
+        read_file(shared / "data/rosters" / file)
 
 
 def test_public_list_in_windows_1252_keeps_its_tildes(shared):

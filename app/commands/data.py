@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 
 from microgpt.errors import InputError
-from microgpt.lists import AmbiguousColumnError, NameList, read_file
+from microgpt.lists import AmbiguousColumnError, AmbiguousEncodingError, NameList, read_file
 
 MOST_ROWS_LISTED = 10
 MOST_LETTERS_LISTED = 80
@@ -16,10 +16,17 @@ def run(options: Namespace) -> None:
 
 def read_and_report(options: Namespace) -> NameList:
     try:
-        found = read_file(options.file, column=options.column, keep_case=options.keep_case)
+        found = read_file(
+            options.file,
+            column=options.column,
+            keep_case=options.keep_case,
+            encoding=options.encoding,
+        )
     except AmbiguousColumnError as error:
         raise InputError(f"{error} Use --column.") from error
-    alphabet = "".join(found.alphabet)
+    except AmbiguousEncodingError as error:
+        raise InputError(f"{error} Use --encoding.") from error
+    alphabet = found.alphabet
     shown = alphabet[:MOST_LETTERS_LISTED] + "…" * (len(alphabet) > MOST_LETTERS_LISTED)
     remarks = [
         f"{len(found.names):,} names, starting {', '.join(found.names[:3])}",

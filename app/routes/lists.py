@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, Field
 
 from microgpt.examples import Examples, bundled_examples
@@ -16,6 +16,9 @@ from .uploads import LEFT_TO_BODY, Body, Label
 
 LISTS_REMEMBERED = 4
 SHOWN = 12
+LEFT_OUT_SHOWN = 100
+
+InFull = Annotated[bool, Query(description="Give every name, and every row left out")]
 
 router = APIRouter(dependencies=[Depends(lecturer_only)])
 
@@ -24,16 +27,18 @@ class ListPreview(BaseModel):
     id: str = Field(description="What to train on")
     count: int
     first: list[str]
+    names: list[str] | None = Field(description="All of them, if asked for in full")
     alphabet: str
     column: str | None = None
+    columns: list[str] = []
     left_out_count: int = 0
     left_out: list[LeftOut] = []
 
 
-def _preview(list_id: str, names: tuple[str, ...], **more: object) -> ListPreview:
+def _preview(list_id: str, names: tuple[str, ...], full: bool, **more: object) -> ListPreview:
     alphabet = "".join(sorted(set("".join(names))))
     found = {"id": list_id, "count": len(names), "first": names[:SHOWN], "alphabet": alphabet}
-    return ListPreview.model_validate(found | more)
+    return ListPreview.model_validate(found | {"names": names if full else None} | more)
 
 
 def find_list(request: Request, list_id: str) -> tuple[str, Examples]:
@@ -46,8 +51,8 @@ def find_list(request: Request, list_id: str) -> tuple[str, Examples]:
 
 
 @router.get("/api/lists/{list_id}")
-def preview_list(request: Request, list_id: str) -> ListPreview:
-    return _preview(list_id, find_list(request, list_id)[1].names)
+def preview_list(request: Request, list_id: str, full: InFull = False) -> ListPreview:
+    return _preview(list_id, find_list(request, list_id)[1].names, full)
 
 
 @router.post("/api/lists", max_body_size=LEFT_TO_BODY)
@@ -57,11 +62,23 @@ def read_list(
     name: Label = "pasted names",
     column: Label = "",
     keep_case: bool = False,
+    encoding: Label = "",
+    put_back: Annotated[tuple[int, ...], Query(description="Rows to read as names")] = (),
+    full: InFull = False,
 ) -> ListPreview:
     """Reads the body as a list of names. It is kept on disk only once a model has learned it."""
-    found = read_names(content, column=column or None, keep_case=keep_case)
+    found = read_names(
+        content, column=column or None, keep_case=keep_case, encoding=encoding, put_back=put_back
+    )
     list_id, lists = fingerprint(found.names), request.app.state.lists
     others = [item for item in lists.items() if item[0] != list_id][1 - LISTS_REMEMBERED :]
     request.app.state.lists = dict(others) | {list_id: (name, Examples(found.names))}
-    left_out = {"left_out": found.left_out[:100], "left_out_count": len(found.left_out)}
-    return _preview(list_id, found.names, column=found.column, **left_out)
+    return _preview(
+        list_id,
+        found.names,
+        full,
+        column=found.column,
+        columns=found.columns,
+        left_out=found.left_out if full else found.left_out[:LEFT_OUT_SHOWN],
+        left_out_count=len(found.left_out),
+    )

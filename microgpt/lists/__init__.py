@@ -1,11 +1,19 @@
 """Read a list of names from text, CSV, TSV or xlsx, as people really save them.
 
-`text` and `workbook` turn bytes into rows, `layout` finds the names among the rows, and `reader`
-spells them one way and checks them. docs/lists.md gives the rules.
+`encoding`, `text` and `workbook` turn bytes into rows, `layout` finds the names among the rows, and
+`reader` spells them one way and checks them. docs/lists.md gives the rules.
 """
 
 from microgpt.lists.columns import AmbiguousColumnError
+from microgpt.lists.encoding import AmbiguousEncodingError
 from microgpt.lists.reader import NameList, read_file, read_names
 from microgpt.lists.rows import LeftOut
 
-__all__ = ["AmbiguousColumnError", "LeftOut", "NameList", "read_file", "read_names"]
+__all__ = [
+    "AmbiguousColumnError",
+    "AmbiguousEncodingError",
+    "LeftOut",
+    "NameList",
+    "read_file",
+    "read_names",
+]

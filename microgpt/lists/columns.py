@@ -8,10 +8,11 @@ from microgpt.lists import cells
 from microgpt.lists.rows import Row, quote
 
 COLUMNS_IN_A_MESSAGE = 15
+WHOLE_LINE = "whole line"  # In place of a column: do not split the lines of a text file.
 
 
 class AmbiguousColumnError(InputError):
-    """Several columns could hold the names. Each of `columns` is a valid `column` argument."""
+    """The column of names is in doubt. Each of `columns` is a valid `column` argument."""
 
     def __init__(self, message: str, columns: Sequence[str] = ()) -> None:
         super().__init__(message)
@@ -38,8 +39,7 @@ class Column:
         return cells.is_attribute_heading(self.heading) or self.is_mostly(cells.is_code)
 
 
-def choose_column(header: Row | None, sample: list[Row], wanted: str | None) -> Column:
-    columns = _columns(header.cells if header else (), sample)
+def choose_column(columns: list[Column], wanted: str | None) -> Column:
     candidates = _matching(columns, wanted) if wanted else _likeliest(columns)
     if len(candidates) > 1:
         raise AmbiguousColumnError(
@@ -49,7 +49,8 @@ def choose_column(header: Row | None, sample: list[Row], wanted: str | None) -> 
     return candidates[0]
 
 
-def _columns(headings: tuple[str, ...], sample: list[Row]) -> list[Column]:
+def find_columns(header: Row | None, sample: list[Row]) -> list[Column]:
+    headings = header.cells if header else ()
     folded = [heading.casefold() for heading in headings]
     columns = []
     for index in range(max(len(headings), *(len(row.cells) for row in sample))):
@@ -71,12 +72,15 @@ def _matching(columns: list[Column], wanted: str) -> list[Column]:
 
 def _likeliest(columns: list[Column]) -> list[Column]:
     worded = [column for column in columns if column.is_mostly(cells.has_letters)]
-    candidates = [column for column in worded if cells.mentions_names(column.heading)]
+    candidates = [column for column in worded if cells.could_head_names(column.heading)]
     # If the column headed "Name" is empty, no other column may stand in for it.
     if not candidates and not any(cells.is_name_heading(column.heading) for column in columns):
         candidates = [column for column in worded if len(columns) == 1 or not column.is_attribute]
     if not candidates:
-        raise InputError(f"No column seems to hold names. The file has {_describe(columns)}.")
+        raise AmbiguousColumnError(
+            f"No column seems to hold names. The file has {_describe(columns)}.",
+            [column.label for column in columns],
+        )
     return [column for column in candidates if column.is_mostly(cells.could_be_name)] or candidates
 
 

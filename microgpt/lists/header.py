@@ -25,7 +25,9 @@ def find_header(rows: list[Row], column: str | None) -> int | None:
             has_second_row = is_table and at + 1 in places and _has_name_heading(sample[at + 1])
             return at + 1 if has_second_row and _is_all_words(sample[at + 1]) else at
     for at in places:
-        if _reads_as_header(sample[at], sample[at + 1 :]):
+        if _has_person_heading(sample[at], sample) or _reads_as_header(
+            sample[at], sample[at + 1 :]
+        ):
             return at
     return None
 
@@ -51,6 +53,15 @@ def has_name_header(rows: list[Row]) -> bool:
 
 def _has_name_heading(row: Row) -> bool:
     return any(map(cells.is_name_heading, row.filled))
+
+
+def _has_person_heading(row: Row, sample: list[Row]) -> bool:
+    """Tell "Student" as a heading from "Student" as a role, which other rows have too."""
+    return any(
+        all(other.cell(index) != cell or other.cells == row.cells for other in sample)
+        for index, cell in enumerate(row.cells)
+        if cells.is_person_heading(cell)
+    )
 
 
 def _is_all_words(row: Row) -> bool:

@@ -6,23 +6,22 @@ from statistics import median_high, median_low
 
 from microgpt.errors import InputError
 from microgpt.lists import cells
-from microgpt.lists.columns import choose_column
+from microgpt.lists.columns import choose_column, find_columns
 from microgpt.lists.header import find_header
-from microgpt.lists.rows import MARGIN_ROWS, SAMPLE_ROWS, LeftOut, Row, check_row_count, quote
+from microgpt.lists.rows import MARGIN_ROWS, SAMPLE_ROWS, Row, check_row_count, quote
 
-# A row with this many more words than the names around it is a sentence. "María del Carmen" is not.
-SENTENCE_EXTRA_WORDS = 3
-# Where more names than this look like notes, as "Apollo 11" does, that look proves nothing.
+# Where more names than this look like notes, as "Blade Runner 2049" does, that look proves nothing.
 MOST_NOTE_LIKE_SHARE = 0.25
 
 
 @dataclass(frozen=True)
 class Layout:
     header: Row | None
-    body: list[Row]
+    rows: list[Row]
+    margins: dict[int, str]  # Why each row above or below the names is not one, by position.
     column_index: int
     column_label: str | None
-    left_out: list[LeftOut]
+    column_labels: tuple[str, ...]
 
 
 def find_layout(rows: list[Row], wanted: str | None) -> Layout:
@@ -35,22 +34,21 @@ def find_layout(rows: list[Row], wanted: str | None) -> Layout:
     if not sample:
         raise InputError("The list is empty. Put one name on each line.")
 
-    column = choose_column(header, sample, wanted)
+    columns = find_columns(header, sample)
+    column = choose_column(columns, wanted)
     usual = Usual.of(sample, column.index)
     if header is None:
         start = usual.count_titles(rows)
     end = len(rows) - usual.count_notes(rows[start:][-MARGIN_ROWS:][::-1])
-    body = rows[start:end]
     if header or not wanted:
-        _check_width(body, max(usual.width, len(header.cells) if header else 0))
+        _check_width(rows[start:end], max(usual.width, len(header.cells) if header else 0))
 
-    left_out = [
-        LeftOut(row.number, row.text, "header" if row is header else "title")
-        for row in rows[:start]
-    ]
-    left_out += [LeftOut(row.number, row.text, "footer") for row in rows[end:]]
+    margins = {at: "header" if at == header_at else "title" for at in range(start)}
+    margins |= dict.fromkeys(range(end, len(rows)), "footer")
+    if header is None and usual.filled == 1 and len(columns) == 1:
+        return Layout(None, rows, margins, column.index, None, ())
     label = column.label if header or usual.filled > 1 else None
-    return Layout(header, body, column.index, label, left_out)
+    return Layout(header, rows, margins, column.index, label, tuple(c.label for c in columns))
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,6 @@ class Usual:
     column_index: int
     width: int
     filled: int
-    words: int
     has_plain_names: bool
 
     @classmethod
@@ -72,7 +69,6 @@ class Usual:
             column_index,
             width=median_low(len(row.cells) for row in sample),
             filled=median_high(len(row.filled) for row in sample),
-            words=median_low(len(value.split()) for value in values),
             has_plain_names=sum(inner) < len(inner) * MOST_NOTE_LIKE_SHARE,
         )
 
@@ -96,32 +92,40 @@ class Usual:
             value = row.text
         if self.has_plain_names and cells.is_note(value):
             return True
-        return self._extra_words(row) >= SENTENCE_EXTRA_WORDS or not cells.has_letters(value)
+        return not cells.has_letters(value)
 
     def _is_unusual(self, row: Row) -> bool:
-        return self._is_note(row) or self._extra_words(row) > 0 or len(row.filled) < self.filled
-
-    def _extra_words(self, row: Row) -> int:
-        return len(row.cell(self.column_index).split()) - max(self.words, 1)
+        return self._is_note(row) or len(row.filled) < self.filled
 
 
 def _one_name_a_row(rows: list[Row]) -> list[Row]:
     """Turn "emma, olivia, ava", alone or below titles, into three rows."""
-    *above, last = rows
-    names = last.filled
-    if not above and len(names) == 1 and " " in names[0]:
+    if len(rows) == 1 and len(rows[0].filled) == 1 and " " in rows[0].text:
         raise InputError(
-            f"Row {last.number} ({quote(last.text)}) could be one name or several. "
+            f"Row {rows[0].number} ({quote(rows[0].text)}) could be one name or several. "
             "Put one name on each row, or commas between them."
         )
-    if len(names) <= len(above) or not all(map(_is_caption, above)):
+    above = list(takewhile(_is_caption, rows[:-1][:MARGIN_ROWS]))
+    lines = rows[len(above) :]
+    if len(lines) > 1 and not _is_wrapped(lines):
         return rows
-    sample = names[:SAMPLE_ROWS]
+    sample = [name for line in lines[:SAMPLE_ROWS] for name in line.filled][:SAMPLE_ROWS]
     is_header = sum(map(cells.is_heading, sample)) >= len(sample) / 3
-    if is_header or any(map(cells.is_number, sample)):
+    if len(sample) <= len(above) or is_header or any(map(cells.is_number, sample)):
         return rows
-    check_row_count(len(names))
-    return above + [Row(last.number, (name,)) for name in names]
+    check_row_count(sum(len(line.filled) for line in lines))
+    return above + [Row(line.number, (name,)) for line in lines for name in line.filled]
+
+
+def _is_wrapped(lines: list[Row]) -> bool:
+    """Tell one long line that was broken after its commas. A table's rows have one width."""
+    goes_on = all(all(line.cells[:-1]) and not line.cells[-1] for line in lines[:-1])
+    is_ragged = goes_on and len({len(line.cells) for line in lines}) > 1
+    return (
+        is_ragged
+        and len(lines[0].filled) > 1
+        and not any(map(cells.could_head_names, lines[0].cells))
+    )
 
 
 def _is_caption(row: Row) -> bool:

@@ -2,16 +2,19 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from microgpt.errors import InputError
 from microgpt.lists import cells
+from microgpt.lists.columns import WHOLE_LINE
+from microgpt.lists.encoding import decode
 from microgpt.lists.layout import Layout, find_layout
 from microgpt.lists.limits import MAX_ALPHABET, MAX_FILE_BYTES, MAX_NAME_LENGTH, MAX_NAMES, MEGABYTE
 from microgpt.lists.rows import LeftOut, Row, quote, too_many_names
-from microgpt.lists.text import read_text
+from microgpt.lists.text import is_prose, read_text
 from microgpt.lists.workbook import is_workbook, read_workbook
 
 # Editors slip these in unseen, and each would become a letter of its own for the model to learn.
@@ -31,6 +34,7 @@ class NameList:
     names: tuple[str, ...]  # In the file's order, duplicates and all.
     column: str | None  # The heading or number of the column read; None for a plain list.
     left_out: tuple[LeftOut, ...]
+    columns: tuple[str, ...] = ()  # Each is a valid `column` argument.
 
     @cached_property
     def alphabet(self) -> str:
@@ -38,9 +42,18 @@ class NameList:
         return "".join(sorted(set("".join(self.names))))
 
 
-def read_file(path: Path, *, column: str | None = None, keep_case: bool = False) -> NameList:
+def read_file(
+    path: Path,
+    *,
+    column: str | None = None,
+    keep_case: bool = False,
+    encoding: str | None = None,
+    put_back: Collection[int] = (),
+) -> NameList:
     """Read the names in a file, as `read_names` does."""
-    return read_names(read_bytes(path), column=column, keep_case=keep_case)
+    return read_names(
+        read_bytes(path), column=column, keep_case=keep_case, encoding=encoding, put_back=put_back
+    )
 
 
 def read_bytes(path: Path) -> bytes:
@@ -56,19 +69,45 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
-def read_names(content: bytes, *, column: str | None = None, keep_case: bool = False) -> NameList:
+def read_names(
+    content: bytes,
+    *,
+    column: str | None = None,
+    keep_case: bool = False,
+    encoding: str | None = None,
+    put_back: Collection[int] = (),
+) -> NameList:
     """Read the names in a text, CSV, TSV or xlsx file, or raise an `InputError` that says why not.
 
-    `column` is a heading, in any case, or a number counted from 1.
+    `column` is a heading, in any case, or a number counted from 1. `put_back` has the numbers of
+    rows to read as names even though they would be left out.
     """
     _check_size(len(content))
-    rows, other_sheets = (
-        read_workbook(content) if is_workbook(content) else (read_text(content), [])
-    )
-    layout = find_layout(rows, column and column.strip())
-    names, skipped = _gather(layout, keep_case)
-    left_out = sorted(layout.left_out + skipped, key=lambda entry: entry.row) + other_sheets
-    name_list = NameList(tuple(names), layout.column_label, tuple(left_out))
+    column = column and column.strip()
+    if is_workbook(content):
+        rows, other_sheets = read_workbook(content)
+        found = _read_rows(rows, column, keep_case, put_back)
+        return replace(found, left_out=(*found.left_out, *other_sheets))
+    text = decode(content, encoding)
+    try:
+        rows = read_text(text, column)
+        found = _read_rows(rows, None if column == WHOLE_LINE else column, keep_case, put_back)
+    except InputError as error:
+        if column or not is_prose(text):
+            raise
+        raise InputError(
+            "This looks like running text, not a list with one name on each row. To train on a "
+            "text, run: microgpt-talk train FILE --recipe tiny-gpt"
+        ) from error
+    return replace(found, columns=(*found.columns, WHOLE_LINE)) if found.columns[1:] else found
+
+
+def _read_rows(
+    rows: list[Row], column: str | None, keep_case: bool, put_back: Collection[int]
+) -> NameList:
+    layout = find_layout(rows, column)
+    names, left_out = _gather(layout, keep_case, frozenset(put_back))
+    name_list = NameList(tuple(names), layout.column_label, tuple(left_out), layout.column_labels)
     if not name_list.names:
         place = (
             "The list" if layout.column_label is None else f"Column {quote(layout.column_label)}"
@@ -91,43 +130,64 @@ def _check_size(size: int) -> None:
         )
 
 
-def _gather(layout: Layout, keep_case: bool) -> tuple[list[str], list[LeftOut]]:
+def _gather(
+    layout: Layout, keep_case: bool, put_back: frozenset[int]
+) -> tuple[list[str], list[LeftOut]]:
     names = []
     left_out = []
     header_cells = layout.header.cells if layout.header else None
-    for row in layout.body:
-        name = row.cell(layout.column_index)
-        if row.cells == header_cells:
-            left_out.append(LeftOut(row.number, row.text, "repeated header"))
+    for at, row in enumerate(layout.rows):
+        cell = row.cell(layout.column_index)
+        reason = layout.margins.get(at) or _reason_to_leave_out(cell, row, header_cells)
+        if not reason:
+            names.append(_spell(cell, row, keep_case))
             continue
-        if not name.isalpha() or name in cells.MISSING_VALUES:  # Most names need none of this.
-            if reason := _reason_to_leave_out(name, row):
-                left_out.append(LeftOut(row.number, row.text, reason))
-                continue
-            name = _tidy(name, row)
-        if not keep_case:
-            name = name.replace("İ", "i").lower()  # lower() alone adds a combining dot to the i.
-        name = unicodedata.normalize("NFC", name)
-        if len(name) > MAX_NAME_LENGTH:
-            raise InputError(
-                f"Row {row.number} ({quote(name)}) has {len(name):,} characters, and the limit for "
-                f"a name is {MAX_NAME_LENGTH}. Put one name on each row."
-            )
-        names.append(name)
+        try:
+            name = _spell(cell, row, keep_case)
+        except InputError:
+            name = ""
+        if name and row.number in put_back:
+            names.append(name)
+        else:
+            left_out.append(LeftOut(row.number, row.text, reason, name))
     return names, left_out
 
 
-def _reason_to_leave_out(name: str, row: Row) -> str | None:
-    if name in cells.MISSING_VALUES or not cells.has_letters(name):
+def _reason_to_leave_out(cell: str, row: Row, header_cells: tuple[str, ...] | None) -> str | None:
+    if row.cells == header_cells:
+        return "repeated header"
+    if cell in cells.MISSING_VALUES:
         return "no name"
-    if name.startswith("#") or row.cells[0].startswith("# "):
+    if cell.isalpha():  # Most names need none of the rest.
+        return None
+    if not cells.has_letters(cell):
+        return "no name"
+    if cell in cells.NOT_A_STUDENT:
+        return "not a student"
+    if cell.startswith("#") or row.cells[0].startswith("# "):
         return "comment"
-    if name.endswith(":"):
-        return "title"
-    return None
+    return "title" if cell.endswith(":") else None
+
+
+def _spell(cell: str, row: Row, keep_case: bool) -> str:
+    name = cell if cell.isalpha() else _tidy(cell, row)
+    if not keep_case:
+        name = name.replace("İ", "i").lower()  # lower() alone adds a combining dot to the i.
+    name = unicodedata.normalize("NFC", name)
+    if len(name) > MAX_NAME_LENGTH:
+        raise InputError(
+            f"Row {row.number} ({quote(name)}) has {len(name):,} characters, and the limit for "
+            f"a name is {MAX_NAME_LENGTH}. Put one name on each row."
+        )
+    return name
 
 
 def _tidy(name: str, row: Row) -> str:
+    if cells.is_formula(name):
+        raise InputError(
+            f"Row {row.number} has a formula with no stored value. Open the file in a spreadsheet "
+            "program and save it again, which stores the value of every formula."
+        )
     if SEVERAL_VALUES.search(name):
         raise InputError(
             f"Row {row.number} has several values where a name should be: {quote(name)}. "

@@ -1,6 +1,6 @@
 """Rows of cells: the shape that every kind of file is brought to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from microgpt.errors import InputError
@@ -36,6 +36,7 @@ class LeftOut:
     row: int
     text: str
     reason: str
+    name: str = field(default="", compare=False)  # What putting it back would add, if anything.
 
 
 def check_row_count(count: int) -> None:

@@ -3,8 +3,10 @@
 import io
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from functools import cache
+from typing import Any
 
 from microgpt.errors import InputError
 from microgpt.lists.header import has_name_header
@@ -12,6 +14,9 @@ from microgpt.lists.limits import MAX_UNPACKED_BYTES, MAX_WORKBOOK_CELLS, MEGABY
 from microgpt.lists.rows import LeftOut, Row, quote
 
 ZIP_SIGNATURE = b"PK\x03\x04"
+FORMULA_WITHOUT_VALUE = "=formula"  # The reader stops at it, if it stands where a name should.
+
+Cells = tuple[Any, ...]  # One row, as openpyxl gives it.
 
 
 def is_workbook(content: bytes) -> bool:
@@ -54,29 +59,65 @@ def _check_unpacked_size(content: bytes) -> None:
 
 def _read_sheets(content: bytes) -> dict[str, list[Row]]:
     """Give the rows of each visible sheet that has any, by title."""
-    import openpyxl  # Slow to import, and most lists are text.
+
+    @cache
+    def formulas() -> set[tuple[str, str]]:
+        """Only a second reading tells a formula that was never worked out from an empty cell."""
+        return {
+            (title, cell.coordinate)
+            for title, sheet in _visible_sheets(content, data_only=False)
+            for row in sheet
+            for cell in row
+            if cell.data_type == "f"
+        }
 
     sheets = {}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")  # About styles that it would not keep.
-        workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-        with closing(workbook):
-            for sheet in workbook.worksheets:
-                sheet.reset_dimensions()  # Some programs record a size that would cut rows off.
-                if sheet.sheet_state == "visible" and (rows := list(_rows(sheet.values))):
-                    width = max(len(row.cells) for row in rows)
-                    _check_cell_count(width * len(rows))
-                    sheets[sheet.title] = [_padded(row, width) for row in rows]
+        for title, sheet in _visible_sheets(content, data_only=True):
+            if rows := list(_rows(title, sheet, formulas)):
+                width = max(len(row.cells) for row in rows)
+                _check_cell_count(width * len(rows))
+                sheets[title] = [_padded(row, width) for row in rows]
     return sheets
 
 
-def _rows(sheet: Iterable[Iterable[object]]) -> Iterator[Row]:
+def _visible_sheets(content: bytes, data_only: bool) -> Iterator[tuple[str, Iterator[Cells]]]:
+    import openpyxl  # Slow to import, and most lists are text.
+
+    workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=data_only)
+    with closing(workbook):
+        for sheet in workbook.worksheets:
+            sheet.reset_dimensions()  # Some programs record a size that would cut rows off.
+            if sheet.sheet_state == "visible":
+                yield sheet.title, _within_limit(sheet.rows)
+
+
+def _within_limit(sheet: Iterable[Cells]) -> Iterator[Cells]:
     cell_count = 0
-    for number, values in enumerate(sheet, start=1):
-        cells = tuple("" if value is None else str(value).strip() for value in values)
-        cell_count += len(cells) or 1
+    for row in sheet:
+        cell_count += len(row) or 1
         _check_cell_count(cell_count)
-        if any(cells):
+        yield row
+
+
+def _rows(
+    title: str, sheet: Iterable[Cells], formulas: Callable[[], set[tuple[str, str]]]
+) -> Iterator[Row]:
+    from openpyxl.cell.read_only import EMPTY_CELL
+    from openpyxl.utils.escape import unescape
+
+    def text(cell: Any) -> str:
+        if cell.value is not None:
+            # Excel writes a carriage return as "_x000D_", and can so write half a character.
+            units = unescape(str(cell.value)).encode("utf-16", "surrogatepass")
+            return str(units.decode("utf-16", "replace").strip())
+        could_be_formula = cell is not EMPTY_CELL and cell.data_type == "n"  # "" has type "str".
+        is_formula = could_be_formula and (title, cell.coordinate) in formulas()
+        return FORMULA_WITHOUT_VALUE if is_formula else ""
+
+    for number, row in enumerate(sheet, start=1):
+        if any(cells := tuple(map(text, row))):
             yield Row(number, cells)
 
 

@@ -1,20 +1,36 @@
-// The names to train on: bundled, pasted or uploaded, and a preview of how they were read.
+// The names to train on: bundled, pasted or uploaded, and how they were read.
 
 import { request } from "./request.js";
+import { ScrollingList } from "./scrolling-list.js";
 
 const TYPING_PAUSE_MS = 250;
+const FIRST_NAMES_SHOWN = 3;
 const MOST_LETTERS_SHOWN = 60;
+const CHOOSE_A_SPELLING =
+  "The file is not Unicode, so its letters can be read in more than one way. Choose the right spelling above.";
 
 export class ListPicker {
   #reading;
   #timer = null;
+  #columns = [];
+  #putBack = [];
 
   constructor(form) {
     this.fields = form.elements;
     this.preview = form.querySelector(".preview");
-    const { source, pasted, file, column, keep_case: keepCase } = this.fields;
+    this.status = this.preview.querySelector("[role=status]");
+    this.names = new ScrollingList(form.querySelector(".names-read"), describeName);
+    this.leftOut = new ScrollingList(form.querySelector(".rows-left-out"), (entry) =>
+      this.#describeLeftOut(entry),
+    );
+    const { source, pasted, file, column, encoding, keep_case: keepCase } = this.fields;
     for (const field of [source, file]) field.addEventListener("change", () => this.#readAnew());
-    for (const field of [column, keepCase]) field.addEventListener("change", () => this.#read());
+    for (const field of [encoding, keepCase]) field.addEventListener("change", () => this.#read());
+    file.addEventListener("cancel", () => this.#read()); // also what choosing the same file fires
+    column.addEventListener("change", () => {
+      this.#putBack = [];
+      this.#read();
+    });
     pasted.addEventListener("input", () => {
       clearTimeout(this.#timer);
       this.#timer = setTimeout(() => this.#readAnew(), TYPING_PAUSE_MS);
@@ -24,69 +40,143 @@ export class ListPicker {
 
   /** Of what is in the form now. Rejects with the reason if that cannot be read. */
   async id() {
+    // The list is sent again, because the server may have restarted or forgotten it.
     if (this.#timer) this.#readAnew();
+    else this.#read();
     return (await this.#reading).id;
   }
 
   #readAnew() {
-    const { source, pasted, file, keep_case: keepCase } = this.fields;
+    const { source, pasted, file, column, keep_case: keepCase } = this.fields;
     clearTimeout(this.#timer);
     this.#timer = null;
     pasted.hidden = source.value !== "paste";
     file.hidden = source.value !== "file";
-    keepCase.parentElement.hidden = pasted.hidden && file.hidden;
-    this.#offerColumns([]);
+    keepCase.disabled = pasted.hidden && file.hidden;
+    column.value = "";
+    this.#columns = [];
+    this.#putBack = [];
+    this.#offerColumns([], "Automatic");
+    this.#offerEncodings({});
+    this.#show(["Reading…"]);
     this.#read();
   }
 
   async #read() {
     const reading = this.#request();
     this.#reading = reading;
-    this.#show(["Reading…"]);
+    this.preview.ariaBusy = true;
     try {
       const list = await reading;
-      if (this.#reading === reading) this.#show(describe(list));
+      if (this.#reading !== reading) return;
+      const isChosenForUs = list.column && !this.fields.column.value;
+      this.#offerColumns(list.columns, isChosenForUs ? `${list.column} (automatic)` : "Automatic");
+      const doubtful = [...list.left_out, ...this.#putBack].sort((a, b) => a.row - b.row);
+      this.#show(summarise(list), list.names, doubtful);
     } catch (error) {
       if (this.#reading !== reading) return;
-      if (error.body?.columns) this.#offerColumns(error.body.columns);
-      this.#show([error.message]);
+      const { columns, encodings } = error.body ?? {};
+      if (columns) this.#offerColumns(columns, "Choose one");
+      if (encodings) this.#offerEncodings(encodings);
+      this.#show([encodings ? CHOOSE_A_SPELLING : error.message]);
     }
+    this.preview.ariaBusy = false;
   }
 
   async #request() {
-    const { source, pasted, file, column, keep_case: keepCase } = this.fields;
-    if (pasted.hidden && file.hidden) return request(`/api/lists/${source.value}`);
+    const { source, pasted, file, column, encoding, keep_case: keepCase } = this.fields;
+    if (pasted.hidden && file.hidden) return request(`/api/lists/${source.value}?full=true`);
     const body = pasted.hidden ? file.files[0] : pasted.value;
     if (!body)
       throw new Error(
         pasted.hidden ? "Choose a text, CSV, TSV or xlsx file." : "Paste some names.",
       );
-    const query = new URLSearchParams({ column: column.value, keep_case: keepCase.checked });
-    if (body.name) query.set("name", body.name);
+    const query = new URLSearchParams({
+      column: column.value,
+      encoding: encoding.value,
+      keep_case: keepCase.checked,
+      full: true,
+    });
+    for (const { row } of this.#putBack) query.append("put_back", row);
+    if (body.name) {
+      query.set("name", body.name);
+      await this.#checkUnchanged(body);
+    }
     return request(`/api/lists?${query}`, { method: "POST", body });
   }
 
-  #offerColumns(names) {
-    const { column } = this.fields;
-    column.replaceChildren(new Option("Choose one", ""), ...names.map((name) => new Option(name)));
-    column.parentElement.hidden = names.length === 0;
+  /** A browser will not read a file that changed after it was chosen. */
+  async #checkUnchanged(file) {
+    try {
+      await file.slice(0, 1).arrayBuffer();
+    } catch {
+      this.fields.file.value = "";
+      throw new Error(`${file.name} has changed or moved since you chose it. Choose it again.`);
+    }
   }
 
-  #show(lines) {
-    const paragraph = (textContent) => Object.assign(document.createElement("p"), { textContent });
-    this.preview.replaceChildren(...lines.map(paragraph));
+  #offerColumns(labels, unchosen) {
+    const { column } = this.fields;
+    const chosen = column.value;
+    this.#columns = [...new Set([...labels, ...this.#columns])];
+    const options = this.#columns.map((label) => new Option(label, label));
+    column.replaceChildren(new Option(unchosen, ""), ...options);
+    column.value = chosen;
+    column.disabled = options.length === 0;
+  }
+
+  #offerEncodings(spellings) {
+    const { encoding } = this.fields;
+    const options = Object.entries(spellings).map(
+      ([name, words]) => new Option(`${words} (${name})`, name),
+    );
+    encoding.replaceChildren(new Option("Choose one", ""), ...options);
+    encoding.parentElement.hidden = options.length === 0;
+  }
+
+  #describeLeftOut(entry) {
+    const isBack = this.#putBack.includes(entry);
+    const why = `Row ${entry.row}, ${isBack ? "put back" : entry.reason}`;
+    const parts = [
+      element("small", { textContent: why }),
+      element("bdi", { textContent: entry.text, title: entry.text }),
+    ];
+    if (!entry.name) return parts;
+    const textContent = isBack ? "Leave out" : "Put back";
+    const ariaLabel = `${textContent} row ${entry.row}`;
+    const button = element("button", { type: "button", textContent, ariaLabel });
+    button.addEventListener("click", () => {
+      const others = this.#putBack.filter(({ row }) => row !== entry.row);
+      this.#putBack = isBack ? others : [...others, entry];
+      this.leftOut.box.focus(); // the button is about to be replaced
+      this.#read();
+    });
+    return [...parts, button];
+  }
+
+  #show(lines, names = [], leftOut = []) {
+    this.status.replaceChildren(...lines.map((textContent) => element("span", { textContent })));
+    this.names.show(names);
+    this.leftOut.show(leftOut);
   }
 }
 
-function describe(list) {
-  const letters = [...list.alphabet];
-  const more = (all, shown) => (all > shown ? "…" : "");
-  const unlisted = list.left_out_count - list.left_out.length;
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+function describeName(name, index) {
   return [
-    `${list.count.toLocaleString("en")} names: ${list.first.slice(0, 6).join(", ")}${more(list.count, 6)}`,
-    `${letters.length.toLocaleString("en")} characters: ${letters.slice(0, MOST_LETTERS_SHOWN).join("")}${more(letters.length, MOST_LETTERS_SHOWN)}`,
-    ...(list.column ? [`Column: ${list.column}`] : []),
-    ...list.left_out.map(({ row, reason, text }) => `Left out row ${row} (${reason}): ${text}`),
-    ...(unlisted ? [`Left out ${unlisted.toLocaleString("en")} more rows`] : []),
+    element("small", { textContent: (index + 1).toLocaleString("en") }),
+    element("bdi", { textContent: name, title: name }),
+  ];
+}
+
+function summarise({ count, first, alphabet, left_out_count: leftOut }) {
+  const start = (items, most, gap) => items.slice(0, most).join(gap) + (items[most] ? "…" : "");
+  const letters = [...alphabet];
+  const warning = leftOut ? `${counted(leftOut, "row")} left out. ` : "";
+  return [
+    `${warning}${counted(count, "name")}: ${start(first, FIRST_NAMES_SHOWN, ", ")}`,
+    `${counted(letters.length, "character")}: ${start(letters, MOST_LETTERS_SHOWN, "")}`,
   ];
 }
