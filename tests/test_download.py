@@ -91,6 +91,7 @@ def test_only_the_lecturer_sees_this_machines_paths(status, monkeypatch, tmp_pat
         TestClient(app, base_url="http://localhost", client=(address, 1))
         for address in ("127.0.0.1", "a phone")
     )
+    student.get("/api/slides", params={"code": app.state.classroom.code}).raise_for_status()
     path = str(tmp_path) if status == "damaged" else sys.prefix
     for url in ("/slides/real-gpt2", "/parts/read/real-gpt2", "/api/gpt2"):
         assert path in lecturer.get(url).text
