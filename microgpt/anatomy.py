@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from .arrays.parameters import Array
+from .caches import per_model
 from .model import Model
 
 LEAST_DEGREES = 5
@@ -49,7 +49,7 @@ class Positions:
         return Order(neighbours, distant, distant - neighbours > max(2 * error, LEAST_DEGREES))
 
 
-@lru_cache(maxsize=32)
+@per_model(32)
 def positions(model: Model) -> Positions:
     wpe = model.weights["wpe"].astype(float)
     lengths = np.linalg.norm(wpe, axis=1)

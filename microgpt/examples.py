@@ -6,6 +6,7 @@ from functools import cache, cached_property, lru_cache
 from statistics import median
 
 from .arrays.batches import Corpus
+from .caches import per_model
 from .model import Model
 from .names import BUNDLED_LISTS, bundled_fingerprints, bundled_names, split_held_out
 from .sampling import Sampler, write_names
@@ -117,7 +118,7 @@ def examples_for(model: Model, own_list: tuple[str, ...] | None = None) -> Examp
     return found.as_learned_by(model)
 
 
-@lru_cache(maxsize=32)
+@per_model(32)
 def example_word(model: Model) -> str:
     """The word that the deck opens on. It needs no list, so every viewer gets the same one."""
     lists = bundled_fingerprints() | {MAKEMORE_NAMES: "names"}

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from .arrays.batches import Corpus
+from .caches import per_model
 from .examples import Examples
 from .model import Model
 from .pairs import as_one_batch, pair_table
@@ -20,7 +21,7 @@ class Loss(NamedTuple):
     on: str  # completes "the loss on …"
 
 
-@lru_cache(maxsize=128)
+@per_model(128)
 def tested_loss(model: Model, examples: Examples) -> Loss:
     corpus = Corpus(examples.tested[:MOST_SCORED], model.uchars, model.config.block_size)
     return Loss(model.network().mean_loss(corpus.test_batches()), examples.tested_are)
@@ -54,7 +55,7 @@ class Written(NamedTuple):
     is_copied: bool | None  # None without the model's own list
 
 
-@lru_cache(maxsize=256)
+@per_model(256)
 def marked_names(model: Model, examples: Examples, sampler: Sampler, count: int) -> list[Written]:
     """Names that the model writes, and whether each is among its training names."""
     return [

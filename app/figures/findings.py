@@ -2,13 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from microgpt import anatomy
+from microgpt.caches import per_model
 from microgpt.examples import Examples
 from microgpt.model import Model
 from microgpt.scores import Loss, baselines, has_overfitted, tested_loss
@@ -31,7 +31,7 @@ class PositionMap:
     order: anatomy.Order | None
 
 
-@lru_cache(maxsize=32)
+@per_model(32)
 def position_map(model: Model) -> PositionMap:
     found = anatomy.positions(model)
     return PositionMap(
@@ -46,7 +46,7 @@ class MappedLetter(NamedTuple):
     is_vowel: bool
 
 
-@lru_cache(maxsize=32)
+@per_model(32)
 def letter_map(model: Model, examples: Examples) -> tuple[list[MappedLetter], float]:
     """The commonest letters, each in the free slot nearest its place; and the variance shown."""
     counts = Counter("".join(examples.surveyed[:2000]))
@@ -80,7 +80,7 @@ def head_maps(view: View, heads: list[int]) -> list[HeadMap]:
     ]
 
 
-@lru_cache(maxsize=128)
+@per_model(128)
 def _usual(model: Model, examples: Examples, layer: int, head: int) -> Heat:
     return share_heat(survey(model, examples).mean_shares[layer][head])
 

@@ -1,7 +1,6 @@
 """From letters to the first vector."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -12,6 +11,7 @@ from microgpt.arrays.batches import Corpus
 from microgpt.arrays.layers import softmax
 from microgpt.examples import example_word
 from microgpt.model import Model
+from microgpt.surgery import altered
 
 from ..view import MOST_POSITIONS_DRAWN, Vec, View
 
@@ -59,17 +59,14 @@ def swap(view: View) -> Swap | None:
         for i in range(len(word) - 2):
             if word[i] != word[i + 1]:
                 words = (word, word[:i] + word[i + 1] + word[i] + word[i + 2 :])
-                seeing, blind = (_next(m, words) for m in (view.model, _without_wpe(view.model)))
+                seeing, blind = (
+                    _next(m, words) for m in (view.model, altered(view.model, ("wpe",)))
+                )
                 token_id = int(np.abs(seeing[0] - seeing[1]).argmax())
                 shown = (seeing[:, token_id].tolist(), blind[:, token_id].tolist())
                 is_blind = np.allclose(blind[0], blind[1], rtol=0, atol=1e-12)
                 return Swap(words, view.label(token_id), shown[0], shown[1], token_id, is_blind)
     return None
-
-
-@lru_cache(maxsize=16)
-def _without_wpe(model: Model) -> Model:
-    return model.with_weights({"wpe": np.zeros_like(model.weights["wpe"])})
 
 
 def _next(model: Model, words: tuple[str, str]) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 
 from microgpt.arrays.adam import learning_rate
 from microgpt.arrays.parameters import Array
+from microgpt.caches import per_model
 from microgpt.examples import Examples
 from microgpt.model import Model
 from microgpt.sampling import Sampler
@@ -152,7 +153,7 @@ def copied_by(view: View, name: str) -> float:
     return copied_share(model, view.library.examples(model))
 
 
-@lru_cache(maxsize=8)
+@per_model(8)
 def _copied(trained: Model, examples: Examples) -> Points:
     return [(step, copied_share(model, examples)) for step, model in trained.history.items()]
 
