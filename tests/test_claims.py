@@ -40,24 +40,6 @@ SLUGS = (
 CHAPTERS = ("opening", "warm-up", "model", "attention", "output", "learning", "extras")
 
 
-class Shelf(Library):
-    """Models held in memory, with or without their lists."""
-
-    def __init__(self, models, has_lists):
-        super().__init__()
-        self.models = models
-        self.found = {
-            models[name]: examples_for(models[name], RUNS.get(name, [ROSTER])[0] * has_lists)
-            for name in models
-        }
-
-    def get(self, name):
-        return self.models.get(name) or super().get(name)
-
-    def examples(self, model):
-        return self.found.get(model) or super().examples(model)
-
-
 @pytest.fixture(scope="module")
 def models():
     made = {
@@ -69,11 +51,16 @@ def models():
 
 
 @pytest.fixture(scope="module")
-def view_of(models):
-    shelves = {has_list: Shelf(models, has_list) for has_list in (True, False)}
-    return lambda model, has_list=True, **state: View(
-        shelves[has_list], State(model=model, **state)
-    )
+def view_of(models, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MICROGPT_TALK_DATA", str(tmp_path_factory.mktemp("claims")))
+        library = Library()
+        for name, model in models.items():
+            library.add(model, name, RUNS.get(name, RUNS["fitted"])[0])
+        libraries = {True: library, False: library.without_lists()}
+        yield lambda model, has_list=True, **state: View(
+            libraries[has_list], State(model=model, **state)
+        )
 
 
 def words_of(markup):
