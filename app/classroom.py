@@ -4,11 +4,11 @@ import asyncio
 import hashlib
 import secrets
 from dataclasses import dataclass, field
-from functools import lru_cache
 from ipaddress import IPv4Address
 
 import ifaddr
 
+from microgpt.caches import per_model
 from microgpt.errors import InputError
 from microgpt.model import Model
 from microgpt.model_file import SHIPPED
@@ -86,7 +86,7 @@ class Classroom:
         return library.showing_only(self.model)
 
 
-@lru_cache(maxsize=8)
+@per_model(8)
 def _digest(model: Model) -> bytes:
     digest = hashlib.sha256()
     for matrix in model.weights.values():

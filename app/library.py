@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
 from microgpt import model_file
+from microgpt.caches import per_model
 from microgpt.errors import InputError
 from microgpt.examples import Examples, examples_for
 from microgpt.model import ListInfo, Model
@@ -44,8 +44,8 @@ class Library:
         self.storage = Storage()
         self._in_memory: dict[str, Model] = {}
         self._lists_in_memory: dict[str, tuple[str, ...]] = {}
-        self._own_examples = lru_cache(maxsize=16)(self._find_examples)
-        self._hides_lists = False
+        self._own_examples = per_model(16)(self._find_examples)
+        self.is_for_others = False
         self._unsaved = 0
         self._presented: str | None = None
         self.default = default
@@ -74,7 +74,7 @@ class Library:
     def without_lists(self) -> "Library":
         """For what leaves this machine: the same models, as if no list of the user's were here."""
         shown = copy(self)
-        shown._hides_lists = True
+        shown.is_for_others = True
         return shown
 
     def showing_only(self, presented: str) -> "Library":
@@ -103,11 +103,11 @@ class Library:
         raise UnknownModelError(f"There is no model called “{name}”. {self._choices()}", name)
 
     def examples(self, model: Model) -> Examples:
-        return _without_its_list(model) if self._hides_lists else self._own_examples(model)
+        return _without_its_list(model) if self.is_for_others else self._own_examples(model)
 
     def list_with(self, sha256: str) -> tuple[str, ...] | None:
         """One of the user's own lists, if it is at hand."""
-        if self._hides_lists:
+        if self.is_for_others:
             return None
         return self._lists_in_memory.get(sha256) or self.storage.list_with(sha256)
 
@@ -138,7 +138,7 @@ class Library:
         return [*self.names, TINY_GPT.name]
 
     def _as_shown(self, model: Model) -> Model:
-        return _with_list_unnamed(model) if self._hides_lists else model
+        return _with_list_unnamed(model) if self.is_for_others else model
 
     def _find_examples(self, model: Model) -> Examples:
         return examples_for(model, self.list_with(model.trained_on.sha256))
@@ -160,12 +160,12 @@ def _for_names(model: Model) -> Model:
     return model
 
 
-@lru_cache(maxsize=16)
+@per_model(16)
 def _without_its_list(model: Model) -> Examples:
     return examples_for(model, None)
 
 
-@lru_cache(maxsize=8)
+@per_model(4)
 def _with_list_unnamed(model: Model) -> Model:
     """A file's name can say whose list it is."""
     ancestors = tuple(replace(run, trained_on=_unnamed(run.trained_on)) for run in model.ancestors)

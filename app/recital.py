@@ -1,7 +1,6 @@
 """Whether a model would give away a list of the user's, just by writing names."""
 
-from functools import lru_cache
-
+from microgpt.caches import per_model
 from microgpt.model import ListInfo, Model
 from microgpt.names import bundled_fingerprints
 from microgpt.recipes import LIMITS
@@ -15,8 +14,8 @@ RECITED_SHARE = 0.1  # of the list; or, of a long one, of the names written
 MANY_PASSES = 10
 
 
-@lru_cache(maxsize=16)
-def recital(library: Library, model: Model) -> str:
+@per_model(16)
+def recital(model: Model, library: Library) -> str:
     """Why it should stay on this machine, to follow its name in a sentence. Empty if it may go."""
     for learned in model.learned_from:
         if learned.sha256 in bundled_fingerprints():
@@ -38,9 +37,9 @@ def recital(library: Library, model: Model) -> str:
 
 def reason_not_to_export(library: Library, name: str) -> str:
     """An export shows two models' writing: the named one's, and in the last chapter another's."""
-    if reason := recital(library, library.get(name)):
+    if reason := recital(library.get(name), library):
         return f"“{name}” {reason}"
-    if library.own_text_model and (reason := recital(library, library.own_text_model)):
+    if library.own_text_model and (reason := recital(library.own_text_model, library)):
         return f"The text model {reason}"
     return ""
 

@@ -115,7 +115,7 @@ def test_a_lists_file_name_is_hidden_for_every_ancestor_and_for_a_text(folder, m
 def test_a_recital_is_measured_if_the_list_is_here_and_feared_if_not(folder):
     def reasons():
         library = Library()
-        return [recital(library, library.get(name)) for name in ("talk", "fresh", "parrot")]
+        return [recital(library.get(name), library) for name in ("talk", "fresh", "parrot")]
 
     talk, fresh, parrot = reasons()
     assert (talk, fresh) == ("", "")
@@ -133,13 +133,13 @@ def test_a_model_answers_for_the_lists_of_its_ancestors(folder, models):
         trained_on=model_file.shipped("talk").trained_on,
         ancestors=(Ancestor("parrot", parrot.step, parrot.trained_on, True),),
     )
-    assert recital(library, tuned).startswith("recites an earlier list")
+    assert recital(tuned, library).startswith("recites an earlier list")
     library.add(tuned, "tuned")
     library.delete("fresh")
     library.delete("parrot")
-    assert recital(Library(), tuned).startswith("recites an earlier list")
+    assert recital(tuned, Library()).startswith("recites an earlier list")
     library.delete("tuned")
-    assert recital(Library(), tuned).startswith("may recite an earlier list")
+    assert recital(tuned, Library()).startswith("may recite an earlier list")
 
 
 def test_the_class_gets_a_reciting_model_only_once_the_lecturer_agrees(folder):

@@ -54,7 +54,7 @@ def run(options: Namespace) -> None:
 
 def share_unless_it_recites(library: Library, classroom: Classroom) -> None:
     model = library.get(None)
-    if reason := recital(library, model):
+    if reason := recital(model, library):
         print(
             f"“{library.default}” {reason} Students get “{STAND_IN}” until you agree on the page."
         )

@@ -31,7 +31,7 @@ async def lead(classroom: Class, library: Models, place: Place, allow: str = "")
     name = dict(parse_qsl(place.query)).get("model") or library.default
     model = library.get(name)
     is_cleared = allow == name or classroom.is_cleared(model)
-    if not is_cleared and (reason := await asyncio.to_thread(recital, library, model)):
+    if not is_cleared and (reason := await asyncio.to_thread(recital, model, library)):
         # The rest of the query stays here too: a click can put a recited name in the prefix.
         classroom.lead(Place(slug, f"model={STAND_IN}"), STAND_IN)
         return Sharing(presented=name, shared=STAND_IN, reason=f"“{name}” {reason}")

@@ -1,5 +1,7 @@
 """The talk as an article, the annotated listing, and pages to print."""
 
+from functools import partial
+
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, PlainTextResponse
 
@@ -10,35 +12,36 @@ from ..render import Frame, renderer
 from ..source import source
 from ..view import View
 from .dependencies import Role, Viewing
-from .pages import in_time
+from .turns import drawn, in_turn
 
 router = APIRouter()
 
 
 @router.get("/read", response_class=HTMLResponse)
-def article(view: Viewing, role: Role) -> str:
-    return documents.article(view, role)
+async def article(view: Viewing, role: Role) -> str:
+    work = partial(documents.article, view, role)
+    return await in_turn(view.library, view.state, work, is_slow=True)
 
 
 @router.get("/parts/read/{slug}")
 async def article_part(slug: str, view: Viewing) -> Frame:
-    slide = renderer().deck[slug]
-    return await in_time(slide, documents.section, slide, view)
+    return await drawn(documents.section, renderer().deck[slug], view)
 
 
 @router.get("/parts/questions/{folder}")
-def questions_part(folder: str, view: Viewing) -> Frame:
-    return documents.questions(renderer().deck.chapter(folder), view)
+async def questions_part(folder: str, view: Viewing) -> Frame:
+    work = partial(documents.questions, renderer().deck.chapter(folder), view)
+    return await in_turn(view.library, view.state, work, is_slow=True)
 
 
 @router.get("/code", response_class=HTMLResponse)
 async def listing(view: Viewing, role: Role) -> str:
-    return renderer().template("code/page.html", frame=documents.listing(view), role=role)
+    return renderer().template("code/page.html", frame=await listing_part(view), role=role)
 
 
 @router.get("/parts/code/listing")
 async def listing_part(view: Viewing) -> Frame:
-    return documents.listing(view)
+    return await in_turn(view.library, view.state, partial(documents.listing, view))
 
 
 @router.get("/code/gpt.py", response_class=PlainTextResponse)
@@ -48,15 +51,22 @@ async def download_program() -> PlainTextResponse:
 
 
 @router.get("/print", response_class=HTMLResponse)
-def slides_to_print(request: Request, view: Viewing, allow: str = "") -> str:
+async def slides_to_print(request: Request, view: Viewing, allow: str = "") -> str:
     """Every slide, a page each. A model that recites its list must be named in `allow`."""
-    return _question(request, view, allow) or documents.handout(view, with_notes=False)
+    return await _on_paper(request, view, allow, with_notes=False)
 
 
 @router.get("/handout", response_class=HTMLResponse)
-def handout(request: Request, view: Viewing, allow: str = "") -> str:
+async def handout(request: Request, view: Viewing, allow: str = "") -> str:
     """The same, with the notes."""
-    return _question(request, view, allow) or documents.handout(view, with_notes=True)
+    return await _on_paper(request, view, allow, with_notes=True)
+
+
+async def _on_paper(request: Request, view: View, allow: str, *, with_notes: bool) -> str:
+    def work() -> str:
+        return _question(request, view, allow) or documents.handout(view, with_notes=with_notes)
+
+    return await in_turn(view.library, view.state, work, is_slow=True)
 
 
 def _question(request: Request, view: View, allow: str) -> str | None:
