@@ -1,9 +1,11 @@
 """Runs gpt.py on plain floats and keeps every value that it computes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from weakref import ref
+
+import numpy as np
 
 from . import gpt, instrument
 from .caches import FLOAT_BYTES, MEGABYTE, SizedCache
@@ -15,8 +17,38 @@ from .trimming import trim
 READOUTS = ("logits", "scaled", "probs", "trimmed", "loss")
 STEPS_KEPT = 1024
 LIST_BYTES = 72
+MOST_ROWS_UNPACKED = 16
 
 Tokens = tuple[int, ...]
+
+
+class Recording(Mapping[str, Any]):
+    """Values by `instrument.address`.
+
+    Each head slices every key and value so far. A long list of those is kept as one array: as
+    thousands of small lists, they would make the garbage collector pause the whole server.
+    """
+
+    def __init__(self) -> None:
+        self._values: dict[str, Any] = {}
+
+    def hear(self, site: Site, address: str, value: Any) -> None:
+        if site.function == "gpt":
+            is_long = type(value) is list and len(value) > MOST_ROWS_UNPACKED
+            self._values[address] = np.array(value) if is_long and type(value[0]) is list else value
+
+    def __getitem__(self, address: str) -> Any:
+        value = self._values[address]
+        return value.tolist() if type(value) is np.ndarray else value
+
+    def __contains__(self, address: object) -> bool:
+        return address in self._values
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
 
 
 @dataclass(frozen=True)
@@ -24,7 +56,7 @@ class Step:
     """One call of `gpt()`. It is shared between requests: never change what it holds."""
 
     tokens: Tokens  # BOS first, this call's token last
-    recorded: dict[str, Any]  # by `instrument.address`
+    recorded: Recording
     keys: gpt.Cache  # as this call left them
     values: gpt.Cache
 
@@ -65,10 +97,11 @@ def step_after(model: Model, tokens: Tokens) -> Step:
 
 
 def step_bytes(model: Model, position: int) -> int:
-    """About how much a `Step` holds. Each head has its own slice of every key and value so far."""
+    """About how much a `Step` holds."""
     c = model.config
-    a_source = 2 * (c.n_head * (LIST_BYTES + FLOAT_BYTES) + 8 * c.n_embd)
-    a_layer = 20 * c.n_embd * FLOAT_BYTES + (position + 2) * a_source
+    a_source = 2 * (c.n_head * FLOAT_BYTES + 8 * c.n_embd)
+    slices = 2 * c.n_head * MOST_ROWS_UNPACKED * LIST_BYTES
+    a_layer = 20 * c.n_embd * FLOAT_BYTES + (position + 1) * a_source + slices
     return c.n_layer * a_layer + model.vocab_size * FLOAT_BYTES
 
 
@@ -81,13 +114,8 @@ def _copy(cache: gpt.Cache) -> gpt.Cache:
 
 
 def _call(model: Model, tokens: Tokens, keys: gpt.Cache, values: gpt.Cache) -> Step:
-    recorded: dict[str, Any] = {}
-
-    def record(site: Site, address: str, value: Any) -> None:
-        if site.function == "gpt":
-            recorded[address] = value
-
-    with instrument.listening(record):
+    recorded = Recording()
+    with instrument.listening(recorded.hear):
         instrument.program.GPT.gpt(model.program, tokens[-1], len(tokens) - 1, keys, values)
     return Step(tokens, recorded, keys, values)
 
@@ -112,7 +140,7 @@ def logits_address(address: str) -> str:
     return "logits" + at + source
 
 
-def read(address: str, recorded: dict[str, Any], program: gpt.GPT, sampler: Sampler) -> Any:
+def read(address: str, recorded: Mapping[str, Any], program: gpt.GPT, sampler: Sampler) -> Any:
     """A recorded value, a matrix, or one of these, which gpt.py's helpers make from them.
 
     `scaled`: the logits over the temperature. `probs`: their softmax. `trimmed`: what is left
