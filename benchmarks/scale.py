@@ -1,10 +1,13 @@
-"""A list, and a vocabulary, ten times the usual size: time and peak memory. Linux only."""
+"""A long list, a large vocabulary and the largest model: time and peak memory. Linux only."""
 
 import random
+import string
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 from pathlib import Path
 from statistics import median
@@ -56,6 +59,39 @@ def costs(names: Sequence[str]) -> dict[str, Cost]:
         }
 
 
+def largest_model(rng: random.Random) -> Iterator[Row]:
+    """One viewer opens every slide with the longest prefix, while another types on `talk`."""
+    names = ["".join(rng.choices(string.ascii_lowercase, k=64)) for _ in range(2000)]
+    size = ("--layers", 8, "--heads", 16, "--width", 128, "--steps", 2, "--batch", 1)
+    with tempfile.TemporaryDirectory() as folder:
+        path, model = Path(folder, "names.txt"), Path(folder, "model.safetensors")
+        path.write_text("\n".join(names), "utf-8")
+        command_cost("train", path, *size, "--out", model)
+        options = ("--no-browser", "--port", "0", "--model", str(model))
+        with process_and_port(*COMMAND[1:], *options) as (pid, port):
+
+            def visit(path: str) -> float:
+                return timed(get, HTTPConnection("127.0.0.1", port), path)
+
+            def visit_everything() -> float:
+                for slide in renderer().deck.slides:
+                    if not slide.is_slow:
+                        visit(f"/parts/slides/{slide.slug}?prefix={names[0]}")
+                return visit(f"/parts/inspector?var=logits&cell=0&prefix={names[0]}")
+
+            with ThreadPoolExecutor(1) as viewer:
+                visit("/parts/slides/mlp?model=talk")
+                click, waits = viewer.submit(visit_everything), []
+                while not click.done():
+                    waits.append(
+                        visit(f"/parts/slides/mlp?model=talk&prefix={rng.choice(names)[:2]}")
+                    )
+                    time.sleep(0.05)
+            memory = megabytes(pid, "VmHWM")
+    yield Row(f"A click, 8 layers × 16 heads × 128 wide ({memory:.0f} MB)", click.result())
+    yield Row("The slowest key on `talk`, beside that model", max(waits), "median", median(waits))
+
+
 def run() -> Iterator[Row]:
     rng, names = random.Random(0), bundled_names()
 
@@ -73,3 +109,4 @@ def run() -> Iterator[Row]:
             usual_seconds, usual_memory = before[what]
             label = f"{what}, {size} ({memory:.0f} MB against {usual_memory:.0f})"
             yield Row(label, seconds, usual_size, usual_seconds)
+    yield from largest_model(rng)

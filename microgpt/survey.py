@@ -51,7 +51,7 @@ def _bytes(model: Model, found: Survey) -> int:
 
 @per_model(64, 40 * MEGABYTE, _bytes)
 def survey(model: Model, examples: Examples) -> Survey:
-    network, batch = model.network(), _names_to_read(model, examples.unseen)
+    network, batch = model.network(), _names_to_read(model, examples.surveyed)
     heads, outputs = _HeadTotals(model, batch.length), []
     for piece in network.pieces(batch):
         network.final_x(piece)
