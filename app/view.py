@@ -100,6 +100,14 @@ class View:
         """The model to compare this one with."""
         return "gist" if self.model_name == "talk" else "talk"
 
+    @property
+    def steps_taken(self) -> int:
+        """In all the runs that made these weights. At 0 they are still random."""
+        return self.model.step + sum(ancestor.steps for ancestor in self.model.ancestors)
+
+    def can_read(self, word: str) -> bool:
+        return clean(self.model, word).letters == word
+
     @cached_property
     def step(self) -> Step:
         return step_after(self.model, tokens_of(self.model, self.context))

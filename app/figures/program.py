@@ -10,6 +10,7 @@ from microgpt.model import Model
 from microgpt.text import gpt2
 
 from ..source import source
+from .marks import MOST_HEAT_LINES
 
 GPT2_SMALL_PARAMETERS = count_parameters(gpt2.SMALL, gpt2.VOCAB_SIZE, is_gpt2=True)
 GROUPS = {"wte": "wte", "wpe": "wpe", "lm_head": "lm_head", "attention": ".attn_", "MLP": ".mlp_"}
@@ -29,6 +30,7 @@ SECTIONS = (  # title, slide, first and last excerpt
 class Census:
     groups: dict[str, int]
     largest: str
+    is_thinned: bool  # a matrix has more rows or columns than can be drawn
     times_smaller: int  # than GPT-2 small
     side: float  # of its square, where GPT-2 small's has a side of 1
 
@@ -39,7 +41,9 @@ def census(model: Model) -> Census:
         for group, mark in GROUPS.items()
     }
     share = model.parameter_count / GPT2_SMALL_PARAMETERS
-    return Census(groups, max(groups, key=groups.__getitem__), round(1 / share), math.sqrt(share))
+    largest = max(groups, key=groups.__getitem__)
+    is_thinned = any(max(matrix.shape) > MOST_HEAT_LINES for matrix in model.weights.values())
+    return Census(groups, largest, is_thinned, round(1 / share), math.sqrt(share))
 
 
 class Section(NamedTuple):

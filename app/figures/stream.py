@@ -28,6 +28,10 @@ class Part(NamedTuple):
     x: Vec
     logits: list[Vec]  # its part of each of the top logits
 
+    @property
+    def in_a_sentence(self) -> str:
+        return f"the {self.title}" if self.title in ("embedding", "MLP") else self.title
+
 
 @dataclass(frozen=True)
 class Breakdown:

@@ -23,8 +23,7 @@ def open_on(page, cell, scale=1):
 
 
 def press(root, name):
-    """The inspector may lie over a button, which a key or the speaker view can still work."""
-    root.get_by_role("button", name=name, exact=True).dispatch_event("click")
+    root.get_by_role("button", name=name, exact=True).click()
 
 
 @pytest.mark.parametrize("path", ["autoregression", "/read"])
