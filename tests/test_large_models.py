@@ -157,7 +157,9 @@ def test_no_shipped_model_is_large():
     assert not any(is_large(model_file.shipped(name)) for name in model_file.SHIPPED)
 
 
-@pytest.mark.parametrize("path", ["/parts/slides/mlp", "/slides/mlp", "/lab", "/presenter", "/"])
+@pytest.mark.parametrize(
+    "path", ["/parts/slides/mlp", "/slides/mlp", "/lab", "/presenter", "/", "/parts/read/mlp"]
+)
 def test_only_shipped_models_are_drawn_on_the_event_loop(client, large, monkeypatch, path):
     threads, real = [], Renderer.frame
 

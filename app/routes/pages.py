@@ -1,13 +1,10 @@
 """The deck, the lab and the speaker view: whole pages, and the parts that a page swaps in."""
 
-import asyncio
-from collections.abc import Callable
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import HTMLResponse
 
-from ..deck import Slide
 from ..guard import is_lecturer
 from ..inspector import Inquiry, Listing, inspect
 from ..render import Frame, renderer
@@ -16,11 +13,6 @@ from .dependencies import TAKES_STATE, Models, Role, Viewing, lecturer_only
 from .turns import drawn, in_turn
 
 router = APIRouter()
-Result = TypeVar("Result")
-
-
-async def in_time(slide: Slide, render: Callable[..., Result], *arguments: object) -> Result:
-    return await asyncio.to_thread(render, *arguments) if slide.is_slow else render(*arguments)
 
 
 @router.get("/parts/slides/{slug}", response_model=Frame, openapi_extra=TAKES_STATE)
