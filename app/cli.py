@@ -2,7 +2,6 @@
 
 import argparse
 import io
-import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
@@ -10,6 +9,8 @@ from pathlib import Path
 
 from microgpt.errors import InputError
 from microgpt.recipes import ALL_RECIPES, MAX_TEMPERATURE
+
+from .streams import guarded_streams
 
 DEFAULT_PORT = 8000
 MOST_SAMPLES = 100_000
@@ -49,8 +50,9 @@ def build_parser() -> argparse.ArgumentParser:
 
     add = commands.add_parser("train", parents=[reading], help="train a model").add_argument
     add("file", nargs="?", type=Path, help="names (default: a bundled list), or a text")
-    add("--recipe", choices=ALL_RECIPES, default="talk", help="default: %(default)s")
-    add("--steps", type=int, help="training steps")
+    add("--recipe", choices=ALL_RECIPES, help="default: talk")
+    add("--from", dest="start", metavar="NAME|FILE", help="start from this model's weights")
+    add("--steps", type=int, help="training steps (default: fitted to the list)")
     add("--seed", type=int, help="decides the order, the first weights and the samples")
     add("--batch", type=int, help="names in each step")
     add("--layers", type=int, help="attention and MLP blocks")
@@ -96,16 +98,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
         words.insert(0, "serve")
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # names come in any script, whatever the locale
+        # Names come in any script, whatever the locale, and a file's name in any bytes.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     options = build_parser().parse_args(words)
-    try:
-        import_module(f".commands.{options.command}", __package__).run(options)
-        sys.stdout.flush()
-    except InputError as error:
-        print(f"microgpt-talk: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:  # as in `microgpt-talk sample | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    with guarded_streams():
+        try:
+            import_module(f".commands.{options.command}", __package__).run(options)
+            sys.stdout.flush()
+        except InputError as error:
+            print(f"microgpt-talk: {error}", file=sys.stderr)
+            return 2
+        except KeyboardInterrupt:
+            return 130
+        except BrokenPipeError:  # as in `microgpt-talk sample | head`
+            pass
     return 0

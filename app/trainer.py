@@ -8,19 +8,20 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Literal
 
-import numpy as np
-
 from microgpt.errors import InputError
 from microgpt.examples import Examples
-from microgpt.model import ListInfo, Model, Snapshot
-from microgpt.names import bundled_fingerprints, fingerprint
+from microgpt.lineage import Start
+from microgpt.model import Model, Snapshot
+from microgpt.names import bundled_fingerprints, bundled_names
+from microgpt.planning import Plan, plan_for_names
 from microgpt.recipes import Recipe
-from microgpt.training import fit_to_list
 
 from . import worker
 from .library import Library
+from .rescue import save_somewhere
 
 Status = Literal["running", "finished", "cancelled", "failed"]
+SECONDS_TO_STOP = 3  # after that, a cancelled run keeps only its last snapshot
 
 
 class BusyError(InputError):
@@ -29,25 +30,40 @@ class BusyError(InputError):
 
 @dataclass
 class Run:
-    recipe: Recipe
-    uchars: list[str]
-    trained_on: ListInfo
+    plan: Plan
     examples: Examples
-    name: str  # as asked for, and once finished, as saved
+    name: str  # as asked for
     status: Status = "running"
     message: str = ""
+    saved_as: str | None = None
     losses: "array[float]" = field(default_factory=lambda: array("d"))  # a quarter of a list's size
     so_far: Model | None = None  # as of the last snapshot
     started: float = field(default_factory=time.monotonic)
     seconds: float = 0
+    is_stopping: bool = False
+    has_ended: threading.Event = field(default_factory=threading.Event)
 
     @property
     def seconds_left(self) -> float | None:
         done = len(self.losses)
-        return self.seconds * (self.recipe.config.num_steps - done) / done if done else None
+        return self.seconds * (self.plan.recipe.config.num_steps - done) / done if done else None
 
-    def model_with(self, snapshots: list[Snapshot]) -> Model:
-        return Model(self.recipe, self.uchars, self.trained_on, np.array(self.losses), snapshots)
+    @property
+    def can_be_kept(self) -> bool:
+        has_learned = self.so_far is not None and self.so_far.step > 0
+        return self.status == "cancelled" and has_learned and not self.saved_as
+
+
+def own_list(library: Library, start: Start) -> tuple[str, ...]:
+    trained_on = start.model.trained_on
+    if list_id := bundled_fingerprints().get(trained_on.sha256):
+        return bundled_names(list_id)
+    if names := library.storage.list_of(start.model):
+        return names
+    raise InputError(
+        f"{start.name} learned from {trained_on.name}, and a model does not hold its list. "
+        "Give the names to train on."
+    )
 
 
 class Trainer:
@@ -70,54 +86,96 @@ class Trainer:
                 self._worker = process, ours
             return self._worker[1]
 
-    def start(self, examples: Examples, recipe: Recipe, list_name: str, name: str) -> Run:
-        names = examples.names
-        uchars = sorted(set("".join(names)))
-        recipe = fit_to_list(recipe, names, len(uchars) + 1)
-        trained_on = ListInfo(list_name, fingerprint(names), len(names))
+    def start(
+        self, examples: Examples, recipe: Recipe, list_name: str, name: str, start: Start | None
+    ) -> Run:
+        job = examples.names, recipe, list_name, start
+        run = Run(plan_for_names(*job), examples, name)
         with self._lock:
             if self.run and self.run.status == "running":
                 raise BusyError("A model is already training. Wait for it, or cancel it.")
-            self.run = run = Run(recipe, uchars, trained_on, examples, name)
-            threading.Thread(target=self._follow, args=(run, self.get_ready()), daemon=True).start()
+            self.run, pipe = run, self.get_ready()
+            threading.Thread(target=self._follow, args=(run, job, pipe), daemon=True).start()
         return run
 
     def cancel(self) -> None:
+        """Saves nothing, but `keep` can until the next run starts."""
+        if (run := self.run) and run.status == "running":
+            run.is_stopping = True
+            if not run.has_ended.wait(SECONDS_TO_STOP):
+                self._kill_worker()
+                run.has_ended.wait()
+
+    def keep(self) -> Run:
         with self._lock:
-            if self.run and self.run.status == "running":
-                self.run.status = "cancelled"
-                self.stop_worker()
+            if not (self.run and self.run.status == "cancelled"):
+                raise InputError("There is no cancelled run to keep.")
+            if self.run.can_be_kept:
+                self._save(self.run)
+            return self.run
 
     def stop_worker(self) -> None:
+        """For the server's end. A run in progress is saved as far as it got."""
+        if (run := self.run) and run.status == "running":
+            self.cancel()
+            if run.can_be_kept and run.so_far:
+                try:
+                    path = save_somewhere(run.so_far, None, run.examples.names, run.name)
+                    print(f"The run stopped at step {run.so_far.step:,}, and is saved as {path}.")
+                except InputError as error:
+                    print(error)
+        self._kill_worker()
+
+    def _kill_worker(self) -> None:
         with self._lock:
             if self._worker:
                 self._worker[0].kill()
                 self._worker[0].join()
                 self._worker = None
 
-    def _follow(self, run: Run, pipe: Connection) -> None:
-        snapshots: list[Snapshot] = []
+    def _follow(self, run: Run, job: object, pipe: Connection) -> None:
         try:
-            pipe.send((run.examples.names, run.recipe, run.trained_on.name))
-            while isinstance(message := pipe.recv(), list | Snapshot):
-                if isinstance(message, list):
-                    run.losses.extend(message)
-                else:
-                    snapshots = [*snapshots, message]
-                    run.so_far = run.model_with(snapshots)
-                run.seconds = time.monotonic() - run.started
+            failure = _relay(run, job, pipe)
         except (EOFError, OSError):
-            message = "The training process stopped without saying why."
+            failure = "The training process stopped without saying why."
         with self._lock:
-            if run.status == "running":
-                self._finish(run, snapshots, message)
+            if run.is_stopping:
+                self._kill_worker()
+            self._finish(run, failure)
+        run.has_ended.set()
 
-    def _finish(self, run: Run, snapshots: list[Snapshot], failure: str | None) -> None:
+    def _finish(self, run: Run, failure: str | None) -> None:
+        if run.is_stopping and (run.so_far is None or run.so_far.was_stopped):
+            run.status = "cancelled"
+            return
         try:
             if failure:
                 raise InputError(failure)
-            names = () if run.trained_on.sha256 in bundled_fingerprints() else run.examples.names
-            run.name, run.message = self.library.add(run.model_with(snapshots), run.name, names)
+            self._save(run)
             run.status = "finished"
         except InputError as error:
             run.message, run.status = str(error), "failed"
+
+    def _save(self, run: Run) -> None:
+        if run.so_far:
+            is_bundled = run.plan.trained_on.sha256 in bundled_fingerprints()
+            names = () if is_bundled else run.examples.names
+            run.saved_as, run.message = self.library.add(run.so_far, run.name, names)
+
+
+def _relay(run: Run, job: object, pipe: Connection) -> str | None:
+    """Keeps `run` up to date until the worker is done. Returns why it failed, if it did."""
+    snapshots: list[Snapshot] = []
+    has_asked = False
+    pipe.send(job)
+    while isinstance(message := pipe.recv(), list | Snapshot):
+        if isinstance(message, list):
+            run.losses.extend(message)
+        else:
+            snapshots = [*snapshots, message]
+            run.so_far = run.plan.model(run.losses, snapshots)
+        run.seconds = time.monotonic() - run.started
+        if run.is_stopping and not has_asked:
+            pipe.send(None)
+            has_asked = True
+    return str(message) if message else None

@@ -47,9 +47,10 @@ def give_way(entirely: bool) -> None:
 
 
 def train_on_request(pipe: Connection, beside_a_class: bool) -> None:
-    """For each (names, recipe, list name), sends lists of losses and `Snapshot`s, then `None`.
+    """For each tuple of arguments to `train`, sends lists of losses and `Snapshot`s, then `None`.
 
-    If the run fails, the last message is the reason instead.
+    `None` stops the run where it is, and ends the process.
+    If the run fails, the last message is the reason.
     """
     settle_in()
     give_way(entirely=beside_a_class)
@@ -57,6 +58,13 @@ def train_on_request(pipe: Connection, beside_a_class: bool) -> None:
 
     unsent: list[float] = []
     last_report = 0.0
+
+    def should_stop() -> bool:
+        return not unsent and pipe.poll()  # once a report, since polling would slow a short step
+
+    def on_snapshot(snapshot: object) -> None:
+        report()  # a snapshot never arrives before the losses that led to it
+        pipe.send(snapshot)
 
     def report() -> None:
         nonlocal last_report
@@ -70,10 +78,10 @@ def train_on_request(pipe: Connection, beside_a_class: bool) -> None:
             report()
 
     with suppress(EOFError, OSError):  # the server has gone
-        while True:
+        while job := pipe.recv():
             outcome = None
             try:
-                train(*pipe.recv(), on_step=on_step, on_snapshot=pipe.send)
+                train(*job, on_step=on_step, on_snapshot=on_snapshot, should_stop=should_stop)
             except InputError as error:
                 outcome = str(error)
             except MemoryError:

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -41,11 +42,30 @@ def write_whole(path: Path, content: bytes) -> None:
         raise InputError(f"Could not save {path}: {error.strerror}.") from error
 
 
+def write_new(path: Path, content: bytes) -> None:
+    """Never replaces a file, even one that has appeared since `check_new`."""
+    try:
+        with drafted(path.parent, content) as draft:
+            try:
+                os.link(draft, path)  # unlike a rename, this fails if the name is taken
+            except OSError:  # or if the disk has no links
+                check_new(path)
+                draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Could not save {path}: {error.strerror}.") from error
+
+
 def check_new(path: Path) -> None:
     """Before long work, so that a slip of the hand costs neither the work nor another file."""
-    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+    if not os.path.isdir(path.parent) or not os.access(path.parent, os.W_OK):  # noqa: PTH112
         raise InputError(f"Cannot save {path}: {path.parent} is not a folder open to writing.")
-    if path.is_dir():
+    try:
+        found = path.stat()
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise InputError(f"Cannot save {path}: {error.strerror}.") from error
+    if stat.S_ISDIR(found.st_mode):
         raise InputError(f"Cannot save {path}: it is a folder. Add a file name.")
-    if path.exists() and (path.stat().st_size or not path.is_file()):
+    if found.st_size or not stat.S_ISREG(found.st_mode):
         raise InputError(f"{path} already exists. Delete it, or choose another name.")

@@ -11,6 +11,11 @@ from .recipes import Recipe
 Weights = dict[str, Array]
 
 
+def storable(file_name: str) -> str:
+    """A file's name need not be Unicode, and what a model records must be."""
+    return file_name.encode(errors="replace").decode()
+
+
 @dataclass(frozen=True)
 class ListInfo:
     """Which list a model learned from. The names themselves are never stored in a model."""
@@ -69,6 +74,11 @@ class Model:
     @property
     def step(self) -> int:
         return self.snapshots[-1].step
+
+    @property
+    def was_stopped(self) -> bool:
+        """Its config keeps the steps that were planned, since they set the learning rates."""
+        return len(self.losses) < self.config.num_steps
 
     @property
     def held_out_loss(self) -> float | None:

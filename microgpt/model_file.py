@@ -102,7 +102,7 @@ def _read_metadata(text: str | None) -> Metadata:
         steps != sorted(set(steps))
         or len(steps) != len(metadata.held_out_losses)
         or steps[0] < 0
-        or steps[-1] != metadata.recipe.config.num_steps
+        or not 0 < steps[-1] <= metadata.recipe.config.num_steps
     ):
         raise InputError("its list of snapshots is damaged")
     return metadata

@@ -26,7 +26,6 @@ def fingerprint(names: Sequence[str]) -> str:
 
 
 def is_in_the_tenth(name: str) -> bool:
-    """If so, it is held out of every list that has a name that is not."""
     return _checksum(name) % 10 == 0
 
 

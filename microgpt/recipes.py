@@ -87,6 +87,7 @@ RECIPES = {
         Recipe("jin-yong", Config(n_layer=2, num_steps=1000), 16, holds_out=True, dtype="float32"),
     )
 }
+MEMORISING = "jin-yong"  # the one recipe for names whose steps are not fitted to the list
 
 # nanoGPT's budget for a CPU.
 TINY_GPT = Recipe(

@@ -16,11 +16,12 @@ from . import gpt
 from .arrays import loop
 from .arrays.batches import Corpus
 from .arrays.network import Network
-from .arrays.parameters import Parameters, count_parameters, initial_weights
-from .errors import InputError
-from .model import ListInfo, Model, Snapshot, Weights
-from .names import fingerprint, split_held_out
-from .recipes import MAX_BATCH_CELLS, MAX_PARAMETERS, Recipe
+from .arrays.parameters import Parameters, initial_weights
+from .lineage import Start
+from .model import Model, Snapshot, Weights
+from .names import split_held_out
+from .planning import plan_for_names
+from .recipes import Recipe
 from .sampling import Sampler
 from .text.reader import reader_of
 
@@ -40,10 +41,9 @@ class Engine(Protocol):
 
 class NumPyEngine:
     def __init__(
-        self, recipe: Recipe, uchars: list[str], names: list[str], rng: random.Random
+        self, recipe: Recipe, uchars: list[str], names: list[str], weights: Weights
     ) -> None:
         self.recipe, config = recipe, recipe.config
-        weights = initial_weights(config, len(uchars) + 1, rng)
         self.parameters = Parameters.copy_of(weights, recipe.dtype)
         self.batches = Corpus(names, uchars, config.block_size).batches(recipe.batch_size)
 
@@ -56,10 +56,13 @@ class NumPyEngine:
 
 class PythonEngine:
     def __init__(
-        self, recipe: Recipe, uchars: list[str], names: list[str], rng: random.Random
+        self, recipe: Recipe, uchars: list[str], names: list[str], weights: Weights
     ) -> None:
         config, size = recipe.config, recipe.batch_size
-        self.program = gpt.GPT(config, uchars, gpt.init(config, len(uchars) + 1, rng))
+        state_dict: dict[str, gpt.Matrix] = {
+            name: [list(map(gpt.Value, row)) for row in w.tolist()] for name, w in weights.items()
+        }
+        self.program = gpt.GPT(config, uchars, state_dict)
         self.batches = [names[first : first + size] for first in range(0, len(names), size)]
 
     def steps(self) -> Iterator[float]:
@@ -77,7 +80,7 @@ class PythonEngine:
         }
 
 
-ENGINES: dict[str, Callable[[Recipe, list[str], list[str], random.Random], Engine]] = {
+ENGINES: dict[str, Callable[[Recipe, list[str], list[str], Weights], Engine]] = {
     "numpy": NumPyEngine,
     "python": PythonEngine,
 }
@@ -102,48 +105,31 @@ class Result:
         return ["".join(write("", SAMPLE_TEMPERATURE, self.rng)) for _ in range(SAMPLE_COUNT)]
 
 
-def fit_to_list(recipe: Recipe, names: Sequence[str], vocab_size: int) -> Recipe:
-    if recipe.fits_longest_name:
-        recipe = recipe.changed(block_size=max(map(len, names)) + 1)
-    check_size(recipe, vocab_size, min(recipe.batch_size, len(names)))
-    return recipe
-
-
-def check_size(recipe: Recipe, vocab_size: int, batch_size: int) -> None:
-    size = count_parameters(recipe.config, vocab_size, recipe.is_gpt2)
-    if size > MAX_PARAMETERS:
-        raise InputError(
-            f"These settings make a model of {size:,} parameters, and the limit is "
-            f"{MAX_PARAMETERS:,}. Choose fewer layers or a smaller width."
-        )
-    config = recipe.config
-    a_layer = config.n_head * config.block_size + 16 * config.n_embd
-    a_name = config.block_size * (vocab_size + config.n_layer * a_layer)
-    if batch_size * a_name > MAX_BATCH_CELLS:
-        raise InputError(
-            f"A batch of {recipe.batch_size:,} needs too much memory for this model and list. "
-            f"The most is {MAX_BATCH_CELLS // a_name:,}."
-        )
-
-
 def train(
     names: Sequence[str],
     recipe: Recipe,
     list_name: str,
+    start: Start | None = None,
     *,
     engine: str = "numpy",
     on_step: Callable[[float], object] = lambda loss: None,
     on_snapshot: Callable[[Snapshot], object] = lambda snapshot: None,
+    should_stop: Callable[[], bool] = lambda: False,
 ) -> Result:
     """One generator shuffles, draws the weights and samples, in that order, as the gist's does."""
-    uchars = sorted(set("".join(names)))
-    recipe = fit_to_list(recipe, names, len(uchars) + 1)
+    plan = plan_for_names(names, recipe, list_name, start)
+    recipe, uchars = plan.recipe, plan.uchars
     config, rng = recipe.config, random.Random(recipe.seed)
     shuffled = list(names)
     rng.shuffle(shuffled)
     kept, held_out = split_held_out(shuffled) if recipe.holds_out else (shuffled, [])
+    first_weights = initial_weights(config, len(uchars) + 1, rng)
+    if start:
+        start.copy_into(first_weights, uchars)
+        next_name = start.steps_on(names) * recipe.batch_size % len(kept)
+        kept = kept[next_name:] + kept[:next_name]
     reached = kept[: config.num_steps * recipe.batch_size]
-    trainer = ENGINES[engine](recipe, uchars, reached, rng)
+    trainer = ENGINES[engine](recipe, uchars, reached, first_weights)
     test = Corpus(held_out[:MOST_HELD_OUT_SCORED], uchars, config.block_size).test_batches()
 
     def snapshot(step: int) -> Snapshot:
@@ -154,14 +140,12 @@ def train(
         return taken
 
     snapshot_steps = {math.ceil(share * config.num_steps) for share in SNAPSHOT_SHARES}
-    snapshots, losses, start = [snapshot(0)], [], time.perf_counter()
+    snapshots, losses, began = [snapshot(0)], [], time.perf_counter()
     for step, loss in enumerate(loop.watched(trainer.steps(), recipe), 1):
         losses.append(loss)
         on_step(loss)
-        if step in snapshot_steps:
+        if (is_stopping := should_stop()) or step in snapshot_steps:
             snapshots.append(snapshot(step))
-    seconds = time.perf_counter() - start
-
-    trained_on = ListInfo(list_name, fingerprint(names), len(names))
-    model = Model(recipe, uchars, trained_on, np.array(losses), snapshots)
-    return Result(model, seconds, rng)
+        if is_stopping:
+            break
+    return Result(plan.model(losses, snapshots), time.perf_counter() - began, rng)

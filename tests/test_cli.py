@@ -46,6 +46,12 @@ def test_a_trained_model_can_be_sampled(run, names, tmp_path):
     assert out.split() == ["zoë"] * 20
 
 
+def test_steps_are_fitted_to_a_short_list_and_talk_can_be_fine_tuned(run, names):
+    fresh, tuned = (json.loads(run("train", names, "--json", *w)[1]) for w in ([], ["--from=talk"]))
+    assert len(tuned["losses"]) < len(fresh["losses"]) < 30
+    assert tuned["vocab_size"] == 28
+
+
 def test_a_seed_repeats_its_names(run):
     first, again, other = (run("sample", "--count", 5, "--seed", seed)[1] for seed in (1, 1, 2))
     assert first == again != other
@@ -70,6 +76,9 @@ def test_data_prints_names_and_remarks_apart(run, names):
         (["train", "missing.txt"], "missing.txt"),
         (["train", "--heads", "5"], "5 heads"),
         (["train", "--out", "no/such/folder/m"], "folder"),
+        (["train", "--out", "m" * 300], "too long"),
+        (["train", "--from", "nobody"], "talk, gist"),
+        (["train", "--from", "gist"], "Give the names"),
         (["sample", "--prefix", "é"], "“é”"),
         (["sample", "--model", "nobody"], "talk, gist"),
     ],

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from microgpt import model_file
+from microgpt import gpt, model_file
 from microgpt.recipes import RECIPES
-from microgpt.training import PythonEngine, train
+from microgpt.training import train
 
 published_runs = pytest.mark.parametrize("name", ["gist", "gist-early"])
 
@@ -29,8 +29,9 @@ def test_numpy_reproduces_the_whole_run(name, reference, gist_names):
 def test_pure_python_reproduces_the_first_steps(name, reference, gist_names):
     rng, names = Random(42), list(gist_names)
     rng.shuffle(names)
-    engine = PythonEngine(RECIPES[name], sorted(set("".join(names))), names, rng)
-    close(list(islice(engine.steps(), 4)), reference(name)["losses"][:4])
+    config, uchars = RECIPES[name].config, sorted(set("".join(names)))
+    program = gpt.GPT(config, uchars, gpt.init(config, len(uchars) + 1, rng))
+    close(list(islice(program.train([[doc] for doc in names]), 4)), reference(name)["losses"][:4])
 
 
 @published_runs

@@ -110,6 +110,39 @@ def test_a_run_can_be_cancelled_and_another_started(site):
     assert train(site)["status"] == "finished"
 
 
+def test_a_cancelled_run_can_be_kept_and_continued_on_its_own_list(site):
+    assert site.post("/api/run/keep").status_code == 422
+    list_id = site.post("/api/lists?name=class.txt", content=CLASS).json()["id"]
+    site.post("/api/run", json={"list": list_id, "steps": 1_000_000})
+    site.delete("/api/run")
+    kept = site.post("/api/run/keep").json()
+    assert kept["model"] == site.post("/api/run/keep").json()["model"] == "my-class"
+    model = Library().get("my-class")
+    assert (model.step, model.config.num_steps) == (kept["step"], 1_000_000)
+    assert site.get("/slides/watch-it-learn?model=my-class").status_code == 200
+
+    site.post("/api/run", json={"from": "my-class", "steps": 5})
+    continued = Library().get(reports(site)[-1]["model"])
+    assert (continued.trained_on, continued.started_from.steps) == (model.trained_on, model.step)
+
+
+def test_a_server_that_ends_saves_its_run(site, capsys):
+    site.post("/api/run", json={"steps": 1_000_000})
+    site.app.state.trainer.stop_worker()
+    assert "my-talk.safetensors" in capsys.readouterr().out
+    assert Library().get("my-talk").was_stopped
+
+
+def test_steps_that_are_left_out_are_fitted_to_the_list(site):
+    assert train(site, steps=None)["steps"] < 30
+
+
+@pytest.mark.parametrize("field", ["list", "recipe", "name", "from", "steps"])
+def test_a_lone_surrogate_is_refused(site, field):
+    body, headers = json.dumps({field: "\ud800"}), {"Content-Type": "application/json"}
+    assert field in site.post("/api/run", content=body, headers=headers).json()["detail"]
+
+
 def test_a_diverging_run_stops_and_says_why(site):
     last = train(site, learning_rate=10)
     assert (last["status"], last["model"]) == ("failed", None)

@@ -1,69 +1,124 @@
 """`microgpt-talk train`"""
 
 import json
+import math
+import signal
 import sys
+import time
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
 
-from microgpt import model_file
 from microgpt.errors import InputError
 from microgpt.files import check_new
+from microgpt.lineage import Start
 from microgpt.names import BUNDLED_LISTS, bundled_names
-from microgpt.recipes import ALL_RECIPES, Recipe
+from microgpt.planning import choose_recipe
+from microgpt.recipes import TINY_GPT
 from microgpt.text.training import read_text, train_on_text
 from microgpt.training import Result, train
 
+from ..library import Library
+from ..rescue import save_somewhere
+from ..trainer import own_list
 from .data import read_and_report
+
+PATIENCE_SECONDS = 3
 
 
 def run(options: Namespace) -> None:
-    recipe = ALL_RECIPES[options.recipe].changed(
-        num_steps=options.steps,
-        seed=options.seed,
-        batch_size=options.batch,
-        n_layer=options.layers,
-        n_embd=options.width,
-        n_head=options.heads,
-        learning_rate=options.learning_rate,
-        dropout=options.dropout,
-        block_size=options.block,
-        fits_longest_name=False if options.block else None,
-    )
     if options.out:
         check_new(options.out)
-    learn = on_text(options, recipe) if recipe.is_gpt2 else on_names(options, recipe)
-    with tqdm(total=recipe.config.num_steps, unit="step", leave=False) as bar:
+    start = open_start(options.start) if options.start else None
+    is_text = start.model.recipe.is_gpt2 if start else options.recipe == TINY_GPT.name
+    list_name, names = text_of(options) if is_text else names_of(options, start)
+    settings = {
+        "num_steps": options.steps,
+        "seed": options.seed,
+        "batch_size": options.batch,
+        "n_layer": options.layers,
+        "n_embd": options.width,
+        "n_head": options.heads,
+        "learning_rate": options.learning_rate,
+        "dropout": options.dropout,
+        "block_size": options.block,
+        "fits_longest_name": False if options.block else None,
+    }
+    recipe = choose_recipe(options.recipe, settings, names, start)
+    if is_text:
+        learn = partial(train_on_text, names[0])
+    else:
+        learn = partial(train, names, engine=options.engine)
+        block_size = recipe.config.block_size
+        if not recipe.fits_longest_name and (cut := sum(len(name) >= block_size for name in names)):
+            print(f"With {block_size} positions, {cut:,} names are cut short", file=sys.stderr)
 
-        def advance(loss: float) -> None:
-            bar.set_postfix_str(f"loss {loss:.3f}", refresh=False)
-            bar.update()
+    with stop_requests() as should_stop:
+        with tqdm(total=recipe.config.num_steps, unit="step", leave=False) as bar:
 
-        result = learn(on_step=advance)
-    if options.out:
-        model_file.save(result.model, options.out)
-    print(as_json(result) if options.json else as_text(result, options.out))
+            def advance(loss: float) -> None:
+                bar.set_postfix_str(f"loss {loss:.3f}", refresh=False)
+                bar.update()
+
+            result = learn(recipe, list_name, start, on_step=advance, should_stop=should_stop)
+        model, saved_as = result.model, None
+        if options.out or should_stop():
+            saved_as = save_somewhere(model, options.out, names)
+    if should_stop():
+        print(
+            f"Stopped at step {model.step:,} of {model.config.num_steps:,}. What it had learned "
+            f"is saved as {saved_as}. To go on, train with --from and that file.",
+            file=sys.stderr,
+        )
+        raise KeyboardInterrupt
+    print(as_json(result) if options.json else as_text(result, saved_as))
 
 
-def on_names(options: Namespace, recipe: Recipe) -> Callable[..., Result]:
-    list_id = recipe.name if recipe.name in BUNDLED_LISTS else "names"
-    names = read_and_report(options).names if options.file else bundled_names(list_id)
-    list_name = options.file.name if options.file else BUNDLED_LISTS[list_id]
-    block_size = recipe.config.block_size
-    if not recipe.fits_longest_name and (cut := sum(len(name) >= block_size for name in names)):
-        print(f"With {block_size} positions, {cut:,} names are cut short", file=sys.stderr)
-    return partial(train, names, recipe, list_name, engine=options.engine)
+@contextmanager
+def stop_requests() -> Iterator[Callable[[], bool]]:
+    """Ctrl-C lets the step finish. If that takes long, another Ctrl-C gives it up."""
+    asked_at: list[float] = []
+
+    def note(*_: object) -> None:
+        asked_at.append(time.monotonic())
+        if asked_at[-1] - asked_at[0] > PATIENCE_SECONDS:
+            raise KeyboardInterrupt
+
+    before = {kind: signal.signal(kind, note) for kind in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield lambda: bool(asked_at)
+    finally:
+        for kind, handler in before.items():
+            signal.signal(kind, handler)
 
 
-def on_text(options: Namespace, recipe: Recipe) -> Callable[..., Result]:
+def open_start(name_or_file: str) -> Start:
+    library = Library(name_or_file)
+    model = library.text_model if library.opened_a_text_model else library.get(None)
+    return Start(Path(name_or_file).stem, model)
+
+
+def names_of(options: Namespace, start: Start | None) -> tuple[str, Sequence[str]]:
+    if options.file:
+        return options.file.name, read_and_report(options).names
+    if start:
+        return start.model.trained_on.name, own_list(Library(), start)
+    list_id = options.recipe if options.recipe in BUNDLED_LISTS else "names"
+    return BUNDLED_LISTS[list_id], bundled_names(list_id)
+
+
+def text_of(options: Namespace) -> tuple[str, Sequence[str]]:
     if not options.file:
-        raise InputError(f"{recipe.name} learns running text. Name a text file to train on.")
+        raise InputError(f"{TINY_GPT.name} learns running text. Name a text file to train on.")
     if options.engine == "python":
-        raise InputError(f"gpt.py does not have GPT-2's layers, so it cannot train {recipe.name}.")
-    return partial(train_on_text, read_text(options.file), recipe, options.file.name)
+        raise InputError(
+            f"gpt.py does not have GPT-2's layers, so it cannot train {TINY_GPT.name}."
+        )
+    return options.file.name, [read_text(options.file)]
 
 
 def as_json(result: Result) -> str:
@@ -89,7 +144,10 @@ def as_text(result: Result, saved_as: Path | None) -> str:
         f"Loss: {model.losses[0]:.3f} at first, {recent.mean():.3f} over the last {len(recent)}",
     ]
     if model.held_out_loss is not None:
-        lines.append(f"Held-out loss: {model.held_out_loss:.3f}")
+        blind = math.log(model.vocab_size)
+        lines.append(f"Held-out loss: {model.held_out_loss:.3f} (blind guessing: {blind:.3f})")
+    elif model.started_from:
+        lines.append(f"No names are held out: {model.started_from.name} may have seen any of them.")
     samples = map(repr, result.samples[:3]) if model.recipe.is_gpt2 else result.samples
     lines.append("Samples: " + ", ".join(samples))
     lines.append(f"Saved as {saved_as}" if saved_as else "Not saved: add --out FILE to keep it.")

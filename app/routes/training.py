@@ -10,28 +10,39 @@ from fastapi.responses import HTMLResponse
 from fastapi.sse import EventSourceResponse
 from pydantic import BaseModel, Field
 
+from microgpt.examples import Examples
+from microgpt.lineage import Start
 from microgpt.names import BUNDLED_LISTS
+from microgpt.planning import choose_recipe
 from microgpt.recipes import RECIPES, named_recipe
 from microgpt.scores import Written
 
 from ..figures.runs import progress
 from ..library import UnknownNameError
 from ..render import renderer
-from ..trainer import Run, Status
+from ..trainer import Run, Status, own_list
 from .dependencies import Training, lecturer_only
 from .lists import find_list
 
 EVENT_SECONDS = 0.1
 
+# With a constraint, pydantic also refuses the lone surrogates that JSON allows.
+Text = Annotated[str, Field(max_length=255)]
+
 router = APIRouter(dependencies=[Depends(lecturer_only)])
 
 
 class RunRequest(BaseModel, allow_inf_nan=False):
-    """A setting that is left out takes the recipe's value."""
+    """A setting that is left out takes the recipe's value, and the steps are fitted to the list."""
 
-    list: str = Field(default="names", description="A bundled list, or the id of one just read")
-    recipe: str = "talk"
-    name: str = Field(default="", max_length=255)
+    list: Text = Field(
+        default="",
+        description="A bundled list, or the id of one just read. "
+        "By default `names`, or the list of the model in `from`",
+    )
+    recipe: Text = ""
+    name: Text = ""
+    start: Text = Field(default="", alias="from", description="A model to start from")
     num_steps: int | None = Field(default=None, alias="steps")
     batch_size: int | None = Field(default=None, alias="batch")
     n_layer: int | None = Field(default=None, alias="layers")
@@ -44,7 +55,7 @@ class RunRequest(BaseModel, allow_inf_nan=False):
 class RunReport(BaseModel):
     status: Status
     message: str
-    model: str | None = Field(description="Its name, once it has finished")
+    model: str | None = Field(description="Its name, once it has been saved")
     step: int
     steps: int
     seconds_left: float | None
@@ -56,12 +67,21 @@ class RunReport(BaseModel):
 
 @router.post("/api/run", status_code=202)
 def start_run(request: Request, trainer: Training, asked: RunRequest) -> RunReport:
-    list_name, examples = find_list(request, asked.list)
-    settings = asked.model_dump(exclude={"list", "recipe", "name"})
-    recipe = named_recipe(asked.recipe, RECIPES).changed(**settings)
-    is_bundled = asked.list in BUNDLED_LISTS
-    name = asked.name or f"my-{asked.recipe if is_bundled else Path(list_name).stem}"
-    return _report(trainer.start(examples, recipe, list_name, name))
+    start = Start(asked.start, trainer.library.get(asked.start)) if asked.start else None
+    if start and not asked.list:
+        list_name, examples = (
+            start.model.trained_on.name,
+            Examples(own_list(trainer.library, start)),
+        )
+    else:
+        list_name, examples = find_list(request, asked.list or "names")
+    if asked.recipe:
+        named_recipe(asked.recipe, RECIPES)  # the page trains no text model
+    settings = asked.model_dump(exclude={"list", "recipe", "name", "start"})
+    recipe = choose_recipe(asked.recipe, settings, examples.names, start)
+    is_bundled = list_name in BUNDLED_LISTS.values()
+    name = asked.name or f"my-{recipe.name if is_bundled else Path(list_name).stem}"
+    return _report(trainer.start(examples, recipe, list_name, name, start))
 
 
 def _current_run(trainer: Training) -> Run:
@@ -89,15 +109,21 @@ def cancel_run(trainer: Training) -> None:
     trainer.get_ready()
 
 
+@router.post("/api/run/keep")
+def keep_run(trainer: Training) -> RunReport:
+    """Saves what a cancelled run had learned."""
+    return _report(trainer.keep())
+
+
 def _report(run: Run) -> RunReport:
     status, losses, model = run.status, run.losses[:], run.so_far
     figure = progress(model, run.examples, losses) if model and losses else None
     return RunReport(
         status=status,
         message=run.message,
-        model=run.name if status == "finished" else None,
+        model=run.saved_as,
         step=len(losses),
-        steps=run.recipe.config.num_steps,
+        steps=run.plan.recipe.config.num_steps,
         seconds_left=run.seconds_left,
         loss=figure.training[-1][1] if figure else None,
         held_out_loss=model.held_out_loss if model else None,
@@ -109,6 +135,10 @@ def _report(run: Run) -> RunReport:
 @router.get("/parts/trainer", response_class=HTMLResponse)
 def trainer_part(trainer: Training) -> str:
     trainer.get_ready()
-    is_running = trainer.run is not None and trainer.run.status == "running"
-    choices = {"recipes": RECIPES, "lists": BUNDLED_LISTS}
-    return renderer().template("trainer/form.html", is_running=is_running, **choices)
+    return renderer().template("trainer/form.html", recipes=RECIPES, lists=BUNDLED_LISTS)
+
+
+@router.get("/parts/trainer/unfinished")
+def is_run_unfinished(trainer: Training) -> bool:
+    """Whether there is a run to watch, or a cancelled one to keep, whichever page started it."""
+    return trainer.run is not None and (trainer.run.status == "running" or trainer.run.can_be_kept)

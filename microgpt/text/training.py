@@ -12,13 +12,15 @@ from ..arrays.batches import SEPARATOR, Batch, chunks, encode
 from ..arrays.network import Network
 from ..arrays.parameters import Array, initial_gpt2
 from ..errors import InputError
+from ..lineage import Start
 from ..lists.limits import MAX_ALPHABET
 from ..lists.reader import read_bytes
 from ..lists.text import decode
-from ..model import ListInfo, Model, Snapshot
+from ..model import ListInfo, Snapshot
 from ..names import fingerprint
+from ..planning import checked_plan
 from ..recipes import Recipe
-from ..training import Result, check_size
+from ..training import Result
 
 SHORTEST_TEXT = 40
 MOST_HELD_OUT_SCORED = 200_000
@@ -51,23 +53,31 @@ def train_on_text(
     text: str,
     recipe: Recipe,
     text_name: str,
+    start: Start | None = None,
+    *,
     on_step: Callable[[float], object] = lambda loss: None,
+    should_stop: Callable[[], bool] = lambda: False,
 ) -> Result:
     """The last tenth is held out."""
-    uchars = sorted(set(text))
-    kept, held_out = np.split(encode(text, uchars), [len(text) * 9 // 10])
-    recipe = recipe.changed(block_size=min(recipe.config.block_size, len(kept) - 1))
-    check_size(recipe, len(uchars), recipe.batch_size)
-    parameters = initial_gpt2(recipe.config, len(uchars), abs(recipe.seed))
+    cut = len(text) * 9 // 10
+    recipe = recipe.changed(block_size=min(recipe.config.block_size, cut - 1))
+    plan = checked_plan(recipe, [text], ListInfo(text_name, fingerprint([text]), len(text)), start)
+    kept, held_out = np.split(encode(text, plan.uchars), [cut])
+    parameters = initial_gpt2(recipe.config, len(plan.uchars), abs(recipe.seed))
+    seed = abs(recipe.seed)
+    if start:
+        start.copy_into({name: parameters[name].data for name in parameters.names}, plan.uchars)
+        seed += start.steps_on([text])  # or it would read the same chunks again
+    batches = random_chunks(kept, recipe.changed(seed=seed))
 
-    losses, start = [], time.perf_counter()
-    for loss in loop.watched(loop.steps(recipe, parameters, random_chunks(kept, recipe)), recipe):
+    losses, began = [], time.perf_counter()
+    for loss in loop.watched(loop.steps(recipe, parameters, batches), recipe):
         losses.append(loss)
         on_step(loss)
-    seconds = time.perf_counter() - start
+        if should_stop():
+            break
+    seconds = time.perf_counter() - began
 
     held_out_loss = Network(recipe.config, parameters).mean_loss(every_chunk(held_out, recipe))
     last = Snapshot(len(losses), parameters.snapshot(), held_out_loss)
-    trained_on = ListInfo(text_name, fingerprint([text]), len(text))
-    model = Model(recipe, uchars, trained_on, np.array(losses), [last])
-    return Result(model, seconds, random.Random(recipe.seed))
+    return Result(plan.model(losses, [last]), seconds, random.Random(recipe.seed))

@@ -12,7 +12,8 @@ export async function request(url, { json, ...options } = {}) {
   });
   const isJson = response.status !== 204 && response.headers.get("Content-Type")?.includes("json");
   const body = await (isJson ? response.json() : response.text());
-  if (!response.ok)
-    throw Object.assign(new Error(body.detail ?? "The server hit an error."), { body });
+  const { ok, status } = response;
+  if (!ok)
+    throw Object.assign(new Error(body.detail ?? "The server hit an error."), { body, status });
   return body;
 }

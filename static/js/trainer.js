@@ -3,19 +3,25 @@
 import { ListPicker } from "./list-picker.js";
 import { request } from "./request.js";
 
+const SHAPE = ["layers", "width", "heads"]; // what trained weights cannot change
+
 export class Trainer {
   #events = null;
 
   constructor(dialog, useModel) {
     this.dialog = dialog;
-    this.useModel = useModel;
+    this.useModel = (...names) => {
+      this.#inUse?.remove();
+      useModel(...names);
+    };
   }
 
   async open() {
     this.dialog.showModal();
+    this.#inUse?.remove();
     try {
       if (!this.form) await this.#build();
-      await this.#listModels();
+      await this.#catchUp();
     } catch (error) {
       (this.trouble ?? this.dialog).textContent = error.message;
     }
@@ -38,14 +44,32 @@ export class Trainer {
         }
       });
     on(this.fields.recipe, "change", () => this.#showRecipe());
+    on(this.fields.start, "change", () => this.#showRecipe());
     on(this.form, "submit", () => this.#start());
     on(this.fields.cancel, "click", () => request("/api/run", { method: "DELETE" }));
     on(this.fields.close, "click", () => dialog.close());
+    on(dialog.querySelector(".run"), "click", (target) => "keep" in target.dataset && this.#keep());
     on(dialog.querySelector(".saved"), "click", (target) => this.#onModel(target.dataset));
     on(dialog.querySelector(".saved"), "change", (target) => this.#load(target.files[0]));
+    on(document, "visibilitychange", () => dialog.open && !document.hidden && this.#catchUp());
+    // A short run is over before the second half of a double click.
+    this.fields.train.addEventListener(
+      "click",
+      (click) => click.detail > 1 && click.preventDefault(),
+    );
     this.#showRecipe();
     this.fields.train.focus();
-    if (dialog.querySelector("[data-running]")) this.#follow();
+  }
+
+  /** With what other tabs have done. */
+  async #catchUp() {
+    await this.#listModels();
+    if (await request("/parts/trainer/unfinished")) this.#follow();
+  }
+
+  /** The sentence that names the model on the slides, which goes when it may no longer hold. */
+  get #inUse() {
+    return this.dialog.querySelector("[data-in-use]");
   }
 
   get #recipeSettings() {
@@ -53,41 +77,58 @@ export class Trainer {
   }
 
   #showRecipe() {
+    const { fields } = this;
+    const isFresh = !fields.start.value;
+    fields.recipe.parentElement.hidden = !isFresh;
+    fields.own_list.parentElement.hidden = isFresh;
     for (const [name, value] of Object.entries(this.#recipeSettings))
-      this.fields[name].value = value;
+      fields[name].value = isFresh ? value : "";
+    for (const name of SHAPE) fields[name].disabled = !isFresh;
   }
 
   async #start() {
     const { fields } = this;
     this.trouble.textContent = "";
-    const body = {
-      list: await this.names.id(),
-      recipe: fields.recipe.value,
-      name: fields.model_name.value,
-    };
-    for (const name of Object.keys(this.#recipeSettings)) body[name] = fields[name].valueAsNumber;
-    await request("/api/run", { method: "POST", json: body });
-    this.#follow();
+    fields.train.disabled = true;
+    try {
+      const from = fields.start.value;
+      const body = from ? { from } : { recipe: fields.recipe.value };
+      body.name = fields.model_name.value;
+      if (!(from && fields.own_list.checked)) body.list = await this.names.id();
+      for (const { name, value } of this.form.querySelectorAll(".settings [type=number]"))
+        if (value) body[name] = Number(value);
+      await request("/api/run", { method: "POST", json: body });
+      this.#follow();
+    } catch (error) {
+      if (error.status === 409) this.#follow();
+      else fields.train.disabled = false;
+      throw error;
+    }
   }
 
   #follow() {
+    this.#events?.close();
     this.#events = new EventSource("/api/run/events");
     this.#showRunning(true);
-    this.#events.onmessage = ({ data }) => {
-      const report = JSON.parse(data);
-      this.dialog.querySelector(".run").innerHTML = report.html;
-      if (report.status === "running") return;
-      this.#showRunning(false);
-      if (report.model) {
-        this.useModel(report.model);
-        this.#listModels();
-      }
-    };
+    this.#events.onmessage = ({ data }) => this.#show(JSON.parse(data));
     this.#events.onerror = () => {
       this.#showRunning(false);
-      this.trouble.textContent =
-        "The server went away, and the run with it. Earlier models are safe.";
+      this.trouble.textContent = "The server went away. Earlier models are safe.";
     };
+  }
+
+  async #keep() {
+    this.#show(await request("/api/run/keep", { method: "POST" }));
+  }
+
+  #show(report) {
+    if (report.model) this.useModel(report.model);
+    this.dialog.querySelector(".run").innerHTML = report.html;
+    if (report.status === "running") return;
+    this.trouble.textContent = "";
+    this.#showRunning(false);
+    this.dialog.querySelector(".status").scrollIntoView({ block: "nearest" });
+    if (report.model) this.#listModels();
   }
 
   #showRunning(isRunning) {
@@ -97,7 +138,15 @@ export class Trainer {
   }
 
   async #listModels() {
-    this.dialog.querySelector(".saved").innerHTML = await request("/parts/trainer/models");
+    const saved = this.dialog.querySelector(".saved");
+    saved.innerHTML = await request("/parts/trainer/models");
+    const names = [...saved.querySelectorAll("[data-use]")].map((button) => button.dataset.use);
+    if (!names.includes(this.#inUse?.dataset.inUse)) this.#inUse?.remove();
+    const { start } = this.fields;
+    const chosen = start.value;
+    const option = (name) => new Option(name, name, false, name === chosen);
+    start.replaceChildren(start.options[0], ...names.map(option));
+    if (start.value !== chosen) this.#showRecipe();
   }
 
   async #onModel({ use, delete: doomed }) {

@@ -26,6 +26,7 @@ def test_train_on_an_uploaded_table_then_keep_download_delete_and_load_it(
         dialog.get_by_label("Column").select_option("First name")
         expect(dialog.get_by_role("status")).to_contain_text("3 names: zoë, bo, kim")
         dialog.get_by_label("Recipe").select_option("gist")
+        dialog.get_by_label("Steps", exact=True).fill("1000")
         dialog.get_by_role("button", name="Train", exact=True).click()
         expect(dialog).to_contain_text("The slides now use my-i-class")
         expect(dialog.locator("figure")).to_contain_text("copied")
@@ -79,6 +80,43 @@ def test_a_long_run_shows_time_left_and_can_be_cancelled(visit, serve, own_folde
         expect(dialog).to_contain_text(re.compile(r"\d+ (s|min) left"))
         dialog.get_by_role("button", name="Cancel").click()
         expect(dialog).to_contain_text("Nothing was saved")
+        dialog.get_by_role("button", name="Keep what it learned").click()
+        expect(page.locator("#model")).to_have_value("my-pasted-names")
+
+
+def test_a_double_click_fine_tunes_once_and_a_deleted_model_is_not_in_use(visit, serve, own_folder):
+    with serve() as url:
+        page = visit("mlp", at=url)
+        page.keyboard.press("m")
+        dialog = page.get_by_role("dialog", name="Train a model")
+        dialog.locator("[name=source]").select_option("paste")
+        dialog.get_by_label("Pasted names").fill("zoë\nfinn\nbo")
+        dialog.get_by_label("Start from").select_option("talk")
+        dialog.get_by_role("button", name="Train", exact=True).dblclick(delay=100)
+        expect(dialog).to_contain_text(re.compile(r"after \d steps.\s+The slides now use my-"))
+        expect(dialog.get_by_role("alert")).to_be_empty()
+        page.on("dialog", lambda question: question.accept())
+        dialog.get_by_role("button", name="Delete").click()
+        expect(dialog.get_by_role("button", name="Delete")).to_have_count(0)
+        expect(dialog).not_to_contain_text("The slides now use")
+
+
+def test_a_second_tab_sees_its_error_and_can_cancel_the_run(visit, serve, own_folder):
+    with serve() as url:
+        first, second = visit("mlp", at=url), visit("mlp", at=url)
+        second.set_viewport_size({"width": 1024, "height": 768})
+        for page in first, second:
+            page.keyboard.press("m")
+            page.get_by_label("Steps", exact=True).fill("900000")
+        second.locator("[name=source]").select_option("paste")
+        second.get_by_label("Pasted names").fill("zoë\nfinn\nbo")
+        second.get_by_label("Pasted names").evaluate("field => field.rows = 40")
+        first.get_by_role("button", name="Train", exact=True).click()
+        expect(first.get_by_role("button", name="Cancel")).to_be_enabled()
+        second.get_by_role("button", name="Train", exact=True).click()
+        expect(second.get_by_text("already training")).to_be_in_viewport(ratio=1)
+        second.get_by_role("button", name="Cancel").click()
+        expect(first.get_by_role("dialog")).to_contain_text("Cancelled")
 
 
 def test_an_input_method_can_compose_a_chinese_prefix(visit):
