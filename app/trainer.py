@@ -58,7 +58,7 @@ def own_list(library: Library, start: Start) -> tuple[str, ...]:
     trained_on = start.model.trained_on
     if list_id := bundled_fingerprints().get(trained_on.sha256):
         return bundled_names(list_id)
-    if names := library.storage.list_of(start.model):
+    if names := library.list_with(trained_on.sha256):
         return names
     raise InputError(
         f"{start.name} learned from {trained_on.name}, and a model does not hold its list. "

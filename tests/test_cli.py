@@ -11,6 +11,7 @@ from queue import Queue
 import pytest
 import uvicorn
 
+from microgpt import model_file
 from microgpt_talk.cli import build_parser, main
 
 
@@ -50,6 +51,13 @@ def test_steps_are_fitted_to_a_short_list_and_talk_can_be_fine_tuned(run, names)
     fresh, tuned = (json.loads(run("train", names, "--json", *w)[1]) for w in ([], ["--from=talk"]))
     assert len(tuned["losses"]) < len(fresh["losses"]) < 30
     assert tuned["vocab_size"] == 28
+
+
+def test_a_text_is_read_in_the_encoding_that_is_given(run, tmp_path):
+    (text := tmp_path / "text").write_bytes(b"el ni\xf1o " * 9)
+    out = tmp_path / "m"
+    run("train", text, "--recipe=tiny-gpt", "--steps=1", "--encoding=cp1251", "--out", out)
+    assert "\N{CYRILLIC SMALL LETTER ES}" in model_file.load(out).uchars
 
 
 def test_a_seed_repeats_its_names(run):

@@ -140,7 +140,7 @@ def test_steps_that_are_left_out_are_fitted_to_the_list(site):
 @pytest.mark.parametrize("field", ["list", "recipe", "name", "from", "steps"])
 def test_a_lone_surrogate_is_refused(site, field):
     body, headers = json.dumps({field: "\ud800"}), {"Content-Type": "application/json"}
-    assert field in site.post("/api/run", content=body, headers=headers).json()["detail"]
+    assert "surrogate" in site.post("/api/run", content=body, headers=headers).json()["detail"]
 
 
 def test_a_diverging_run_stops_and_says_why(site):

@@ -16,6 +16,7 @@ from tqdm import tqdm
 from microgpt.errors import InputError
 from microgpt.files import check_new
 from microgpt.lineage import Start
+from microgpt.lists import AmbiguousEncodingError
 from microgpt.names import BUNDLED_LISTS, bundled_names
 from microgpt.planning import choose_recipe
 from microgpt.recipes import TINY_GPT
@@ -118,7 +119,10 @@ def text_of(options: Namespace) -> tuple[str, Sequence[str]]:
         raise InputError(
             f"gpt.py does not have GPT-2's layers, so it cannot train {TINY_GPT.name}."
         )
-    return options.file.name, [read_text(options.file)]
+    try:
+        return options.file.name, [read_text(options.file, options.encoding)]
+    except AmbiguousEncodingError as error:
+        raise InputError(f"{error} Use --encoding.") from error
 
 
 def as_json(result: Result) -> str:

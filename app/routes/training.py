@@ -26,7 +26,6 @@ from .lists import find_list
 
 EVENT_SECONDS = 0.1
 
-# With a constraint, pydantic also refuses the lone surrogates that JSON allows.
 Text = Annotated[str, Field(max_length=255)]
 
 router = APIRouter(dependencies=[Depends(lecturer_only)])

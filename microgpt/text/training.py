@@ -13,9 +13,9 @@ from ..arrays.network import Network
 from ..arrays.parameters import Array, initial_gpt2
 from ..errors import InputError
 from ..lineage import Start
+from ..lists.encoding import decode
 from ..lists.limits import MAX_ALPHABET
 from ..lists.reader import read_bytes
-from ..lists.text import decode
 from ..model import ListInfo, Snapshot
 from ..names import fingerprint
 from ..planning import checked_plan
@@ -26,8 +26,8 @@ SHORTEST_TEXT = 40
 MOST_HELD_OUT_SCORED = 200_000
 
 
-def read_text(path: Path) -> str:
-    text = decode(read_bytes(path)).replace("\r\n", "\n").replace(SEPARATOR, "")
+def read_text(path: Path, encoding: str | None = None) -> str:
+    text = decode(read_bytes(path), encoding).replace("\r\n", "\n").replace(SEPARATOR, "")
     if len(text) < SHORTEST_TEXT:
         raise InputError(f"{path.name} has {len(text)} characters, and needs {SHORTEST_TEXT}.")
     if (distinct := len(set(text))) > MAX_ALPHABET:
