@@ -44,6 +44,19 @@ class SizedCache(Generic[Kept]):
                 self._bytes -= entries.popitem(last=False)[1][1]
 
 
+class cached_property(Generic[Kept]):
+    """Python 3.11's has one lock for all instances, so a slow model would hold up the others."""
+
+    def __init__(self, compute: Callable[[Any], Kept]) -> None:
+        self._compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, instance: object, owner: type | None = None) -> Kept:
+        if instance is None:
+            return cast(Kept, self)
+        kept: Kept = vars(instance).setdefault(self._compute.__name__, self._compute(instance))
+        return kept
+
+
 def per_model(
     most_entries: int,
     most_bytes: float = math.inf,

@@ -65,7 +65,7 @@ class Step:
         return len(self.tokens) - 1
 
 
-_steps: SizedCache[Step] = SizedCache(STEPS_KEPT, 150 * MEGABYTE)
+_steps: SizedCache[Step] = SizedCache(STEPS_KEPT, 120 * MEGABYTE)
 # These are far smaller than a step, and outlast it: a forgotten step then costs only one call.
 _keys_and_values: SizedCache[tuple[gpt.Cache, gpt.Cache]] = SizedCache(STEPS_KEPT, 80 * MEGABYTE)
 
