@@ -150,8 +150,8 @@ def as_text(result: Result, saved_as: Path | None) -> str:
     if model.held_out_loss is not None:
         blind = math.log(model.vocab_size)
         lines.append(f"Held-out loss: {model.held_out_loss:.3f} (blind guessing: {blind:.3f})")
-    elif model.started_from:
-        lines.append(f"No names are held out: {model.started_from.name} may have seen any of them.")
+    elif parent := model.started_from:
+        lines.append(f"No held-out loss: it needs names unseen by this run and by {parent.name}.")
     samples = map(repr, result.samples[:3]) if model.recipe.is_gpt2 else result.samples
     lines.append("Samples: " + ", ".join(samples))
     lines.append(f"Saved as {saved_as}" if saved_as else "Not saved: add --out FILE to keep it.")
