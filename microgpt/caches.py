@@ -44,7 +44,7 @@ class SizedCache(Generic[Kept]):
                 self._bytes -= entries.popitem(last=False)[1][1]
 
 
-class cached_property(Generic[Kept]):
+class cached_property(Generic[Kept]):  # noqa: N801
     """Python 3.11's has one lock for all instances, so a slow model would hold up the others."""
 
     def __init__(self, compute: Callable[[Any], Kept]) -> None:
