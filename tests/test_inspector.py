@@ -96,12 +96,12 @@ def assert_prints(text, value, is_share):
         assert float(digits + exponent) == pytest.approx(value, abs=last_place * 0.501)
 
 
-def check(html, library, rng, fallback):
+def check(html, library, rng):
     """Returns how many numbers it compared. Nothing but their markup goes to the inspector."""
 
     def ask(attributes, **more):
         asked = dict(parse_qsl(attributes["data-explain"], keep_blank_values=True))
-        asked = asked if "model" in asked else fallback | asked
+        assert "model" in asked
         inquiry = Inquiry(**asked | more, var=attributes["data-var"])
         return inspect(View(library, inquiry), inquiry)
 
@@ -141,20 +141,15 @@ def check(html, library, rng, fallback):
 def test_the_number_clicked_is_the_number_explained(library, slug):
     rng = random.Random(slug)
     for state in STATES[:1] if slug in NOTHING_TO_CLICK else STATES:
-        fallback = {"model": "no such model"}
-        if slug == "embedding":  # figures/inputs.py writes a query that leans on the page's
-            if "off" in state or state.get("model") == "marks":
-                continue
-            fallback = state
         regions = renderer().frame(SLIDES[slug], View(library, State(**state))).regions
-        compared = check("".join(regions.values()), library, rng, fallback)
+        compared = check("".join(regions.values()), library, rng)
         assert (compared == 0) == (slug in NOTHING_TO_CLICK), state
 
 
 @pytest.mark.parametrize("path", ["/read", "/code"])
 def test_so_it_is_in_the_article_and_the_listing(client, library, path):
     state = {"model": "gist", "prefix": "", "temperature": 0.5}
-    assert check(client.get(path, params=state).text, library, random.Random(0), state) > 1000
+    assert check(client.get(path, params=state).text, library, random.Random(0)) > 1000
 
 
 def test_variables_that_share_an_address_keep_their_own_values(client):

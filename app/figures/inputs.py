@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from typing import NamedTuple
-from urllib.parse import urlencode
 
 import numpy as np
 
@@ -46,11 +45,12 @@ class Swap(NamedTuple):
     token_id: int
     is_blind: bool  # without wpe, no probability tells the two apart
 
-    def cell(self, index: int, off: str) -> Vec:
+    def cell(self, view: View, index: int, off: str) -> Vec:
         """One word's probability, as a number that can explain itself."""
         word, chances = self.words[index], self.without_wpe if off else self.with_wpe
-        query = urlencode({"prefix": word, "position": len(word), "temperature": 1, "off": off})
-        return Vec([chances[index]], "probs", self.token_id, query)
+        if off:
+            view = view.with_state(off=f"{view.state.off},{off}")
+        return Vec([chances[index]], "probs", self.token_id, view.query("probs", word, 1), True)
 
 
 def swap(view: View) -> Swap | None:

@@ -62,11 +62,7 @@ export class Inspector {
 
   async #show(trail, { isQuiet = false } = {}) {
     this.#trail = trail;
-    const asked = new URLSearchParams(trail.at(-1));
-    // figures/inputs.py writes a query of its own, which leaves the model to the page.
-    const query = asked.has("model")
-      ? asked
-      : new URLSearchParams([...this.session.params, ...asked]);
+    const query = trail.at(-1);
     const html = await fetch(`/parts/inspector?${query}`)
       .then((response) => (response.ok ? response.text() : null))
       .catch(() => null);
