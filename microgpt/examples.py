@@ -71,8 +71,6 @@ class Examples:
         """Enough names to average a habit over, seen or not."""
         return self.tested if len(self.tested) >= ENOUGH_NAMES else list(self.names)
 
-    unseen = surveyed  # survey.py's name for them
-
     @cached_property
     def _in_order(self) -> list[str]:
         return sorted(self.names)

@@ -7,7 +7,7 @@ from microgpt.errors import InputError
 from microgpt.files import check_new, write_whole
 from microgpt.prefix import require_clean
 
-from .. import chromium, documents
+from .. import chromium, documents, extras
 from ..library import Library
 from ..recital import reason_not_to_export
 from ..state import State
@@ -41,7 +41,7 @@ def as_pdf(html: str) -> bytes:
         from playwright.sync_api import Error, sync_playwright
     except ImportError:
         raise InputError(
-            'A PDF needs Playwright. In the project\'s folder, run: pip install ".[pdf]". '
+            f"A PDF needs Playwright. Run: {extras.install_command('pdf')}\n"
             "Or open the talk and print it from the browser."
         ) from None
     try:
