@@ -1,11 +1,14 @@
 """Large models stay within bounds of memory, and out of other viewers' way."""
 
+import asyncio
 import gc
+import gzip
 import random
 import string
 import threading
 import tracemalloc
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -25,8 +28,12 @@ from microgpt.sampling import Sampler, write_names
 from microgpt.surgery import Edit, altered
 from microgpt.survey import survey
 from microgpt.terms import Term
+from microgpt_talk.hall import Hall
+from microgpt_talk.library import Library
 from microgpt_talk.pace import is_large
-from microgpt_talk.render import Renderer
+from microgpt_talk.render import Renderer, renderer
+from microgpt_talk.state import State
+from microgpt_talk.view import View
 
 LETTERS = string.ascii_lowercase
 
@@ -179,3 +186,14 @@ def test_only_shipped_models_are_drawn_on_the_event_loop(client, large, monkeypa
 
 def test_nothing_is_guessed_for_a_large_model(client, large):
     assert client.post("/parts/slides/mlp", json=[f"model={large}"]).json() == [None]
+
+
+def test_the_halls_helpers_never_load_a_large_model(tmp_path):
+    model_file.save(untrained(n_layer=4, n_head=16), path := tmp_path / "large.safetensors")
+    library = Library(str(path))
+    hall, slide, view = Hall(library), renderer().deck["rmsnorm"], View(library, State())
+    hall._helpers.submit = lambda *job: pytest.fail("A helper was asked.")
+    with ThreadPoolExecutor(1) as thread:  # Playwright may be running a loop on this one
+        frame = thread.submit(asyncio.run, hall.frame(slide, view, "large")).result()
+    assert gzip.decompress(frame) == renderer().frame_json(slide, view)
+    assert hall._opened == "talk"
