@@ -12,6 +12,7 @@ from fastapi.responses import HTMLResponse, JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 
 from microgpt.errors import InputError
+from microgpt.model_file import SHIPPED
 
 from .classroom import Classroom
 from .compression import Compression
@@ -19,6 +20,7 @@ from .door import Door
 from .guard import LOOPBACK_HOSTS, Guard, wants_json
 from .hall import Hall
 from .library import Library, UnknownModelError, UnknownNameError
+from .pace import is_large
 from .render import renderer
 from .routes import api, gpt2, guesses, lists, models, pages, reading, training
 from .routes import classroom as classroom_routes
@@ -76,9 +78,12 @@ async def _warm_up(app: FastAPI) -> AsyncIterator[None]:
 
     def render_all() -> None:
         stopping.wait(0.3)
+        library = app.state.library
+        # A large model would take minutes, beside the requests that take turns with it.
+        state = State(model=SHIPPED[0] if is_large(library.get(None)) else None)
         for slide in renderer().deck.slides:
             if not slide.is_slow and not stopping.wait(0.02):  # pauses let pages through
-                renderer().frame(slide, View(app.state.library, State()))
+                renderer().frame(slide, View(library, state))
 
     def sweep() -> None:
         app.state.library.storage.sweep()

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode
 
+from microgpt.caches import cached_property
 from microgpt.examples import Examples, example_word
 from microgpt.instrument import GPT_SITES, address
 from microgpt.model import Model

@@ -2,11 +2,11 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from statistics import median
 
 from .arrays.batches import Corpus
-from .caches import per_model
+from .caches import cached_property, per_model
 from .model import Model
 from .names import BUNDLED_LISTS, bundled_fingerprints, bundled_names, split_held_out
 from .sampling import Sampler, write_names

@@ -1,10 +1,10 @@
 """A trained model: its weights, and the story of the run that made them."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from .arrays.network import Network
 from .arrays.parameters import Array, Parameters
+from .caches import FLOAT_BYTES, MEGABYTE, cached_property, per_model
 from .gpt import GPT, Config, Matrix
 from .recipes import Recipe
 
@@ -106,7 +106,8 @@ class Model:
     def ids(self) -> dict[str, int]:
         return {letter: token_id for token_id, letter in enumerate(self.uchars)}
 
-    @cached_property
+    @property
+    @per_model(64, 70 * MEGABYTE, lambda model, _: model.parameter_count * FLOAT_BYTES)
     def program(self) -> GPT:
         """The readable model, on plain floats."""
         state_dict: dict[str, Matrix] = {name: w.tolist() for name, w in self.weights.items()}
@@ -116,7 +117,8 @@ class Model:
         """The NumPy model, on a copy of the weights."""
         return Network(self.config, Parameters.copy_of(self.weights))
 
-    @cached_property
+    @property
+    @per_model(64, 40 * MEGABYTE, lambda _, parameters: parameters.data.nbytes)
     def shared_parameters(self) -> Parameters:
         """For networks that only run forward, and so need no copy of their own."""
         return Parameters.copy_of(self.weights)

@@ -152,6 +152,14 @@ def test_what_was_measured_does_not_keep_a_model_alive():
     assert alive() is None
 
 
+def test_copies_of_a_large_model_are_not_all_kept_as_lists():
+    model = untrained(n_layer=2, n_embd=256)
+    copies = [altered(model, edits=(Edit("wte", 0, value),)) for value in range(3)]
+    programs = [weakref.ref(copy.program) for copy in copies]
+    assert programs[0]() is None
+    assert programs[-1]() is copies[-1].program
+
+
 @pytest.fixture(scope="module")
 def large(client):
     model = untrained(n_layer=4, n_head=16, block_size=20)
@@ -182,6 +190,20 @@ def test_only_shipped_models_are_drawn_on_the_event_loop(client, large, monkeypa
     assert shipped is client.portal.call(threading.current_thread)
     assert len({shipped, small, first_large}) == 3
     assert first_large is second_large
+
+
+def test_one_view_does_not_wait_for_another(monkeypatch):
+    slow, quick = (View(Library(), State(model=name)) for name in ("gist", "talk"))
+    other = threading.Thread(target=lambda: quick.step)
+
+    def step_after(model, tokens):
+        if model is slow.model:
+            other.start()
+            other.join(10)
+        return other.is_alive()
+
+    monkeypatch.setattr("microgpt_talk.view.step_after", step_after)
+    assert slow.step is False
 
 
 def test_nothing_is_guessed_for_a_large_model(client, large):

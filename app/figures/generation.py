@@ -1,9 +1,9 @@
 """Names written letter by letter."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, NamedTuple
 
+from microgpt.caches import per_model
 from microgpt.model import Model
 from microgpt.sampling import Sampler, write_names
 from microgpt.trace import step_after, tokens_of
@@ -15,7 +15,7 @@ from .marks import Choice, best, choices
 NAMES_ON_COVER = 6
 
 
-@lru_cache(maxsize=256)
+@per_model(256)
 def _names(model: Model, prefixes: tuple[str, ...], sampler: Sampler) -> list[str]:
     return write_names(model, prefixes, sampler)
 

@@ -3,12 +3,12 @@
 import math
 from bisect import bisect
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from microgpt.arrays.parameters import Array
+from microgpt.caches import per_model
 from microgpt.model import Model
 from microgpt.trimming import likeliest_first
 
@@ -61,7 +61,7 @@ def heat(matrix: Array) -> Heat:
     return Heat(rows, columns, paths)
 
 
-@lru_cache(maxsize=128)
+@per_model(128)
 def weight_heat(model: Model, name: str, turned: bool = False) -> Heat:
     return heat(model.weights[name].T if turned else model.weights[name])
 

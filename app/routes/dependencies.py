@@ -6,12 +6,14 @@ from typing import Annotated
 from fastapi import Depends, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
+from starlette.concurrency import run_in_threadpool
 
 from microgpt.errors import InputError
 
 from ..classroom import Classroom
 from ..guard import is_lecturer
 from ..library import Library, UnknownNameError
+from ..pace import may_be_slow
 from ..state import State
 from ..trainer import Trainer
 from ..view import View
@@ -63,7 +65,10 @@ async def _view(request: Request) -> View:
         state = State.model_validate(dict(request.query_params))
     except ValidationError as error:
         raise RequestValidationError(error.errors()) from error
-    return View(await _library(request), state)
+    library = await _library(request)
+    if may_be_slow(library, state):  # it may open a file, and write a word to open on
+        return await run_in_threadpool(View, library, state)
+    return View(library, state)
 
 
 # So it has to be told what to put in /openapi.json.
