@@ -46,7 +46,7 @@ models: .venv/.run
 	$(BIN)/microgpt-talk train $(DATA)/names.txt --recipe gist-early --out build/models/gist-early.safetensors
 	$(BIN)/microgpt-talk train --recipe jin-yong --out build/models/jin-yong.safetensors
 	$(BIN)/microgpt-talk train $(DATA)/tinyshakespeare.txt --recipe tiny-gpt --out build/models/tiny-gpt.safetensors
-	mv build/models/* microgpt/models/
+	mv build/models/* microgpt/store/shipped/
 
 .venv/.created:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or newer. Try: make PYTHON=python3.12")'

@@ -12,11 +12,11 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from microgpt.lineage import Start
-from microgpt.model_file import shipped
-from microgpt.names import bundled_names, split_held_out
-from microgpt.planning import choose_recipe
-from microgpt.training import train
+from microgpt.lists.bundled import bundled_names, split_held_out
+from microgpt.store.model_file import shipped
+from microgpt.training.lineage import Start
+from microgpt.training.planning import choose_recipe
+from microgpt.training.run import train
 
 LISTS_OF_SIZE = {10: 10, 30: 10, 40: 10, 200: 4, 1500: 2}
 FILES = {

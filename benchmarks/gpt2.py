@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from http.client import HTTPConnection
 from statistics import median
 
-from microgpt.text import gpt2
+from microgpt.gpt2 import pretrained
 
 from .timing import Row, get, peer, server, timed
 
 
 def run() -> Iterator[Row]:
-    if not (gpt2.is_installed() and gpt2.cached_folder()):
+    if not (pretrained.is_installed() and pretrained.cached_folder()):
         yield Row("GPT-2 is not downloaded: `make gpt2`", 0)
         return
     with server() as port:

@@ -10,8 +10,8 @@ from http.client import HTTPConnection
 from pathlib import Path
 from statistics import median
 
-from microgpt.names import bundled_names
-from microgpt_talk.render import renderer
+from microgpt.lists.bundled import bundled_names
+from microgpt_talk.rendering.render import renderer
 
 from .timing import Row, megabytes, p95, post, process_and_port
 

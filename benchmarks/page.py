@@ -6,9 +6,9 @@ from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
 
-from microgpt.names import bundled_names
-from microgpt_talk import chromium
-from microgpt_talk.render import renderer
+from microgpt.lists.bundled import bundled_names
+from microgpt_talk.export import chromium
+from microgpt_talk.rendering.render import renderer
 
 from .timing import Row, p95, server
 

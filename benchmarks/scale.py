@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import median
 from urllib.parse import quote
 
-from microgpt.names import bundled_names
-from microgpt_talk.render import renderer
+from microgpt.lists.bundled import bundled_names
+from microgpt_talk.rendering.render import renderer
 
 from .timing import COMMAND, Row, get, megabytes, process_and_port, timed
 

@@ -10,12 +10,12 @@ from http.client import HTTPConnection
 from statistics import median
 from string import ascii_lowercase
 
-from microgpt.names import bundled_names
-from microgpt_talk.deck import Slide
-from microgpt_talk.library import Library
-from microgpt_talk.render import renderer
-from microgpt_talk.state import State
-from microgpt_talk.view import View
+from microgpt.lists.bundled import bundled_names
+from microgpt_talk.rendering.deck import Slide
+from microgpt_talk.rendering.render import renderer
+from microgpt_talk.rendering.state import State
+from microgpt_talk.rendering.view import View
+from microgpt_talk.store.library import Library
 
 from .timing import Row, get, server, timed
 

@@ -9,7 +9,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 from statistics import median
 
-from microgpt.names import bundled_names
+from microgpt.lists.bundled import bundled_names
 
 from .timing import COMMAND, Row, get, peer, post, server, timed
 

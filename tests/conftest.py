@@ -6,12 +6,12 @@ import pytest
 from hypothesis import settings
 from starlette.testclient import TestClient
 
-from microgpt import model_file
-from microgpt.names import bundled_names
+from microgpt.lists.bundled import bundled_names
 from microgpt.recipes import RECIPES
-from microgpt.training import train
-from microgpt_talk.library import Library
-from microgpt_talk.server import create_app
+from microgpt.store import model_file
+from microgpt.training.run import train
+from microgpt_talk.server.application import create_app
+from microgpt_talk.store.library import Library
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

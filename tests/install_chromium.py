@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from microgpt_talk import chromium
+from microgpt_talk.export import chromium
 
 
 def install():

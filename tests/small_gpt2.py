@@ -7,9 +7,9 @@ from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 
-from microgpt.text import gpt2
+from microgpt.gpt2 import pretrained
 
-CONTENTS = {name: f"all of {name}".encode() for name in gpt2.FILES}
+CONTENTS = {name: f"all of {name}".encode() for name in pretrained.FILES}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -17,7 +17,7 @@ class Handler(BaseHTTPRequestHandler):
         self.name = self.path.rpartition("/")[2]
         self.server.heard.append((self.command, self.name, self.headers["Authorization"]))
         self.send_response(200)
-        self.send_header("X-Repo-Commit", gpt2.REVISION)
+        self.send_header("X-Repo-Commit", pretrained.REVISION)
         self.send_header("ETag", sha256(CONTENTS[self.name]).hexdigest())
         self.send_header("Content-Length", str(len(CONTENTS[self.name])))
         self.end_headers()
@@ -39,7 +39,7 @@ def hub_on_loopback(monkeypatch, home):
         hub.heard, hub.contents, hub.hangs = [], dict(CONTENTS), False
         hub.has_hung, hub.was_dropped = Event(), Event()
         hub.cache = home / "hub" / "models--openai-community--gpt2"
-        hub.folder = hub.cache / "snapshots" / gpt2.REVISION
+        hub.folder = hub.cache / "snapshots" / pretrained.REVISION
         for name in [name for name in os.environ if name.startswith(("HF_", "HUGGINGFACE_"))]:
             monkeypatch.delenv(name)
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
@@ -55,11 +55,13 @@ def hub_on_loopback(monkeypatch, home):
 
 
 if __name__ in ("__main__", "__mp_main__"):  # the second is the server's download process
-    from microgpt import model_file
-    from microgpt.text.reader import reader_of
+    from microgpt.sampling.reader import reader_of
+    from microgpt.store import model_file
 
-    gpt2.FILES.update({name: sha256(content).hexdigest() for name, content in CONTENTS.items()})
-    gpt2.load = lambda folder: reader_of(model_file.shipped("tiny-gpt"))
+    pretrained.FILES.update(
+        {name: sha256(content).hexdigest() for name, content in CONTENTS.items()}
+    )
+    pretrained.load = lambda folder: reader_of(model_file.shipped("tiny-gpt"))
 
 if __name__ == "__main__":
     from microgpt_talk.cli import main

@@ -8,18 +8,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from microgpt import model_file
-from microgpt.examples import example_word, examples_for
-from microgpt.model import Ancestor
-from microgpt.names import bundled_names, split_held_out
+from microgpt.analysis.examples import example_word, examples_for
+from microgpt.analysis.scores import copied_share
+from microgpt.lists.bundled import bundled_names, split_held_out
 from microgpt.recipes import RECIPES
-from microgpt.scores import copied_share
-from microgpt.training import train
-from microgpt_talk import figures, wording
-from microgpt_talk.library import Library
-from microgpt_talk.render import renderer
-from microgpt_talk.state import State
-from microgpt_talk.view import View
+from microgpt.store import model_file
+from microgpt.store.model import Ancestor
+from microgpt.training.run import train
+from microgpt_talk import figures
+from microgpt_talk.rendering import formats
+from microgpt_talk.rendering.render import renderer
+from microgpt_talk.rendering.state import State
+from microgpt_talk.rendering.view import View
+from microgpt_talk.store.library import Library
 
 ROSTER = bundled_names()[:400:10]
 RUSSIAN = ("анна", "мария", "иван", "пётр", "ольга", "сергей", "елена", "ирина", "павел", "олег")
@@ -203,7 +204,7 @@ def test_the_deck_opens_on_a_word_that_suits_the_model(view_of, models):
 def test_large_numbers_keep_their_digits(view_of):
     frame = renderer().frame(renderer().deck["scaling-up"], view_of("talk", context=1048576))
     assert 'value="1048576"' in frame.regions["tools"]
-    assert (wording.short(1048576), wording.exact(1048576)) == ("1,048,576", "1048576")
-    assert list(map(wording.times, (0.5, 1, 2, 2.5, 12_000))) == [
+    assert (formats.short(1048576), formats.exact(1048576)) == ("1,048,576", "1048576")
+    assert list(map(formats.times, (0.5, 1, 2, 2.5, 12_000))) == [
         *("less than once", "once", "twice", "2.5 times", "12,000 times")
     ]

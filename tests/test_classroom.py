@@ -17,15 +17,15 @@ import pytest
 import uvicorn
 from starlette.testclient import TestClient
 
-from microgpt_talk.classroom import Classroom, local_addresses
 from microgpt_talk.cli import main
-from microgpt_talk.hall import Hall
-from microgpt_talk.library import Library
-from microgpt_talk.render import renderer
-from microgpt_talk.routes import guesses, training
-from microgpt_talk.server import create_app
-from microgpt_talk.state import State
-from microgpt_talk.view import View
+from microgpt_talk.rendering.render import renderer
+from microgpt_talk.rendering.state import State
+from microgpt_talk.rendering.view import View
+from microgpt_talk.server.application import create_app
+from microgpt_talk.server.classroom import Classroom, local_addresses
+from microgpt_talk.server.render_pool import Hall
+from microgpt_talk.server.routes import guesses, training
+from microgpt_talk.store.library import Library
 
 ROOM = "192.0.2.1"  # reserved for examples; the test client opens no socket
 
@@ -128,7 +128,7 @@ def test_the_address_comes_from_the_interfaces(monkeypatch):
 
 def test_share_listens_everywhere_and_prints_the_address(monkeypatch, capsys):
     asked, create_server = [], socket.create_server
-    monkeypatch.setattr("microgpt_talk.commands.serve.local_addresses", lambda: [ROOM])
+    monkeypatch.setattr("microgpt_talk.cli.serve.local_addresses", lambda: [ROOM])
     monkeypatch.setattr(
         socket, "create_server", lambda to: asked.append(to) or create_server(("127.0.0.1", 0))
     )

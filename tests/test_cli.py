@@ -11,7 +11,7 @@ from queue import Queue
 import pytest
 import uvicorn
 
-from microgpt import model_file
+from microgpt.store import model_file
 from microgpt_talk.cli import build_parser, main
 
 

@@ -6,16 +6,16 @@ from dataclasses import replace
 
 import pytest
 
-from microgpt import model_file
-from microgpt.model import Ancestor
-from microgpt.names import bundled_names
+from microgpt.lists.bundled import bundled_names
 from microgpt.recipes import RECIPES
-from microgpt.training import train
+from microgpt.store import model_file
+from microgpt.store.model import Ancestor
+from microgpt.training.run import train
 from microgpt_talk import figures
-from microgpt_talk.library import Library
-from microgpt_talk.render import renderer
-from microgpt_talk.state import State
-from microgpt_talk.view import View
+from microgpt_talk.rendering.render import renderer
+from microgpt_talk.rendering.state import State
+from microgpt_talk.rendering.view import View
+from microgpt_talk.store.library import Library
 
 SLIDES = {slide.slug: slide for slide in (*renderer().deck.slides, *renderer().lab.slides)}
 CORE = [

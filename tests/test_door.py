@@ -6,10 +6,10 @@ import time
 import pytest
 from starlette.testclient import TestClient
 
-from microgpt_talk import door
-from microgpt_talk.classroom import Classroom
-from microgpt_talk.library import Library
-from microgpt_talk.server import create_app
+from microgpt_talk.server import door
+from microgpt_talk.server.application import create_app
+from microgpt_talk.server.classroom import Classroom
+from microgpt_talk.store.library import Library
 
 ROOM, CODE = "192.0.2.1", "ABC234"  # reserved for examples; the test client opens no socket
 

@@ -16,13 +16,14 @@ import pytest
 import small_gpt2
 from starlette.testclient import TestClient
 
-from microgpt.text import gpt2
-from microgpt_talk import documents, extras
-from microgpt_talk.classroom import Classroom
-from microgpt_talk.library import Library
-from microgpt_talk.server import create_app
-from microgpt_talk.state import State
-from microgpt_talk.view import View
+from microgpt.gpt2 import pretrained
+from microgpt_talk import extras
+from microgpt_talk.rendering import documents
+from microgpt_talk.rendering.state import State
+from microgpt_talk.rendering.view import View
+from microgpt_talk.server.application import create_app
+from microgpt_talk.server.classroom import Classroom
+from microgpt_talk.store.library import Library
 
 DOWNLOAD = [sys.executable, small_gpt2.__file__, "download", "gpt2"]
 
@@ -43,7 +44,9 @@ def test_a_download_asks_for_the_files_alone_and_clears_an_interrupted_one(hub):
     leftover.touch()
     os.utime(leftover, (0, 0))
     run(DOWNLOAD, check=True)
-    assert {(name, token) for _, name, token in hub.heard} == {(name, None) for name in gpt2.FILES}
+    assert {(name, token) for _, name, token in hub.heard} == {
+        (name, None) for name in pretrained.FILES
+    }
     assert not leftover.exists()
 
 
@@ -82,7 +85,7 @@ def test_ctrl_c_ends_a_hung_download_and_leaves_no_half_file(hub):
 def test_only_the_lecturer_sees_this_machines_paths(status, monkeypatch, tmp_path):
     monkeypatch.setattr(gpt2, "cached_folder", lambda: None)
     monkeypatch.setattr(gpt2, "is_installed", lambda: status != "not installed")
-    for name in gpt2.FILES:
+    for name in pretrained.FILES:
         (tmp_path / name).touch()
     library = Library(gpt2_folder=tmp_path if status == "damaged" else None)
     library.gpt2.settle()
@@ -126,7 +129,7 @@ print(renderer().frame(renderer().deck["real-gpt2"], View(Library(), State())).r
     command = html.unescape(re.search('value="(.*?)"', tools)[1])
     offline = os.environ | {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(wheels)}
     run(command, shell=True, check=True, cwd=wheels, env=offline)
-    ask = "from microgpt.text import gpt2; print(gpt2.is_installed())"
+    ask = "from microgpt.text import gpt2; print(pretrained.is_installed())"
     assert run([python, "-c", ask]).stdout == "True\n"
 
 

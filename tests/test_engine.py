@@ -8,17 +8,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from microgpt import gpt, model_file
+from microgpt import gpt
 from microgpt.arrays.batches import Corpus
 from microgpt.arrays.network import Network
 from microgpt.arrays.parameters import Parameters, initial_weights
 from microgpt.errors import InputError
-from microgpt.names import bundled_names, split_held_out
+from microgpt.lists.bundled import bundled_names, split_held_out
 from microgpt.recipes import RECIPES
-from microgpt.sampling import Sampler, write_names
-from microgpt.trace import trace
-from microgpt.training import train
-from microgpt.trimming import trim
+from microgpt.sampling.sampler import Sampler, write_names
+from microgpt.sampling.trimming import trim
+from microgpt.store import model_file
+from microgpt.tracing.trace import trace
+from microgpt.training.run import train
 
 MANY_LETTERS = [chr(0x4E00 + i) for i in range(1100)]
 CASES = {

@@ -10,16 +10,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from microgpt import gpt, model_file
-from microgpt.examples import Examples
-from microgpt.survey import PREVIOUS, survey
-from microgpt.trace import trace
-from microgpt_talk import figures, wording
-from microgpt_talk.inspector import Inquiry, Operand, inspect
-from microgpt_talk.library import Library
-from microgpt_talk.render import renderer
-from microgpt_talk.state import State
-from microgpt_talk.view import View
+from microgpt import gpt
+from microgpt.analysis.examples import Examples
+from microgpt.analysis.survey import PREVIOUS, survey
+from microgpt.store import model_file
+from microgpt.tracing.trace import trace
+from microgpt_talk import figures
+from microgpt_talk.rendering import formats
+from microgpt_talk.rendering.inspector import Inquiry, Operand, inspect
+from microgpt_talk.rendering.render import renderer
+from microgpt_talk.rendering.state import State
+from microgpt_talk.rendering.view import View
+from microgpt_talk.store.library import Library
 
 SLUGS = [slide.slug for slide in renderer().deck.slides]
 
@@ -118,6 +120,6 @@ def test_list_frequencies_are_plain_counts(names, prefix):
 @given(st.lists(st.floats(-9, 9), min_size=1, max_size=16))
 def test_shown_shares_add_up_to_100(scores):
     shares = gpt.softmax(scores)
-    shown = wording.rounded_to_total(shares)
+    shown = formats.rounded_to_total(shares)
     assert sum(shown) == pytest.approx(1)
     assert shown == pytest.approx(shares, abs=0.001)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from microgpt import gpt
 from microgpt.gpt import Value
-from microgpt_talk.source import PANE_COLUMNS, source
+from microgpt_talk.rendering.source import PANE_COLUMNS, source
 
 
 def test_it_is_at_most_200_lines_of_code():

@@ -11,18 +11,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from microgpt import model_file
 from microgpt.arrays.adam import Adam, learning_rate
 from microgpt.arrays.batches import Batch, chunks, encode, one_text
 from microgpt.arrays.network import Network
 from microgpt.arrays.parameters import Parameters, count_parameters, initial_gpt2, shapes
 from microgpt.gpt import Config
+from microgpt.gpt2 import pretrained
 from microgpt.recipes import TINY_GPT
-from microgpt.text import gpt2
-from microgpt.text.reader import reader_of
-from microgpt.text.training import every_chunk
+from microgpt.sampling.reader import reader_of
+from microgpt.store import model_file
+from microgpt.training.text import every_chunk
 from microgpt_talk.cli import main
-from microgpt_talk.gpt2_source import Gpt2Source
+from microgpt_talk.store.gpt2_source import Gpt2Source
 
 SMALL = Config(n_layer=2, n_embd=4, n_head=2, block_size=3, init_std=0.5)
 
@@ -35,7 +35,7 @@ def test_logits_loss_and_every_gradient_match_pytorch(reference):
         settings["vocab_size"],
         True,
     )
-    theirs = {name: gpt2.their_name(name).replace("h.", "blocks.") for name in table}
+    theirs = {name: pretrained.their_name(name).replace("h.", "blocks.") for name in table}
     assert set(theirs.values()) == set(expected["gradients"])
     weights = {name: np.array(expected["weights"][theirs[name]]) for name in table}
     network = Network(config, Parameters.copy_of(weights))
@@ -78,7 +78,7 @@ def test_adamw_warms_up_clips_and_decays_only_matrices():
 
 def test_the_published_sizes():
     assert count_parameters(replace(TINY_GPT.config, block_size=128), 65, True) == 818_048
-    assert count_parameters(gpt2.SMALL, gpt2.VOCAB_SIZE, True) == 124_439_808
+    assert count_parameters(pretrained.SMALL, pretrained.VOCAB_SIZE, True) == 124_439_808
 
 
 def test_the_shipped_model_reaches_its_target(shared):
@@ -145,7 +145,7 @@ def test_without_the_weights_the_slide_says_how_to_get_them(client, monkeypatch)
 
 @pytest.fixture
 def real_weights():
-    if not gpt2.cached_folder():
+    if not pretrained.cached_folder():
         pytest.skip("needs GPT-2: microgpt-talk download gpt2")
 
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from microgpt_talk.routes import guesses
-from microgpt_talk.state import State
+from microgpt_talk.rendering.state import State
+from microgpt_talk.server.routes import guesses
 
 AS_JSON = {"Content-Type": "application/json"}
 

@@ -9,14 +9,14 @@ from urllib.parse import parse_qsl
 import pytest
 
 from microgpt.recipes import RECIPES
-from microgpt.training import train
-from microgpt_talk import wording
-from microgpt_talk.figures import marks
-from microgpt_talk.inspector import Inquiry, inspect
-from microgpt_talk.library import Library
-from microgpt_talk.render import renderer
-from microgpt_talk.state import State
-from microgpt_talk.view import View
+from microgpt.training.run import train
+from microgpt_talk.drawing import marks
+from microgpt_talk.rendering import formats
+from microgpt_talk.rendering.inspector import Inquiry, inspect
+from microgpt_talk.rendering.render import renderer
+from microgpt_talk.rendering.state import State
+from microgpt_talk.rendering.view import View
+from microgpt_talk.store.library import Library
 
 SLIDES = {slide.slug: slide for slide in (*renderer().deck.slides, *renderer().lab.slides)}
 # These draw no number of gpt(). Any other slide fails if it has none to check.
@@ -118,7 +118,7 @@ def check(html, library, rng):
             rows, columns = re.findall(r"\d+", attributes["data-value"].replace(",", ""))
             assert listing.total == int(rows) * int(columns)
         elif "data-value" in attributes:
-            assert attributes["data-value"] == wording.summary(values[0] if alone else values)
+            assert attributes["data-value"] == formats.summary(values[0] if alone else values)
         elif element.cells:
             assert first == listing.cells.first
             for cell, value in zip(element.cells, values, strict=True):

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from microgpt import model_file
+from microgpt.analysis.examples import Examples, bundled_examples
+from microgpt.analysis.scores import baselines, copied_share
 from microgpt.errors import InputError
-from microgpt.examples import Examples, bundled_examples
-from microgpt.expression import evaluate
-from microgpt.scores import baselines, copied_share
+from microgpt.store import model_file
+from microgpt.tracing.expression import evaluate
 from microgpt_talk.figures.lab import moments
-from microgpt_talk.source import source
+from microgpt_talk.rendering.source import source
 
 
 def last_step(client, **query):

@@ -14,26 +14,28 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from microgpt import gpt, instrument, model_file, trace
+from microgpt import gpt
+from microgpt.analysis.ablation import Edit, altered
+from microgpt.analysis.examples import Examples
+from microgpt.analysis.survey import survey
 from microgpt.arrays import network
 from microgpt.arrays.batches import Corpus
 from microgpt.arrays.parameters import shapes
-from microgpt.caches import MEGABYTE, SizedCache
-from microgpt.examples import Examples
-from microgpt.model import ListInfo, Model, Snapshot
-from microgpt.names import bundled_names
-from microgpt.provenance import terms_of
+from microgpt.lists.bundled import bundled_names
 from microgpt.recipes import RECIPES
-from microgpt.sampling import Sampler, write_names
-from microgpt.surgery import Edit, altered
-from microgpt.survey import survey
-from microgpt.terms import Term
-from microgpt_talk.hall import Hall
-from microgpt_talk.library import Library
-from microgpt_talk.pace import is_large
-from microgpt_talk.render import Renderer, renderer
-from microgpt_talk.state import State
-from microgpt_talk.view import View
+from microgpt.sampling.sampler import Sampler, write_names
+from microgpt.store import model_file
+from microgpt.store.caches import MEGABYTE, SizedCache
+from microgpt.store.model import ListInfo, Model, Snapshot
+from microgpt.tracing import instrument, trace
+from microgpt.tracing.provenance import terms_of
+from microgpt.tracing.terms import Term
+from microgpt_talk.rendering.render import Renderer, renderer
+from microgpt_talk.rendering.state import State
+from microgpt_talk.rendering.view import View
+from microgpt_talk.server.pace import is_large
+from microgpt_talk.server.render_pool import Hall
+from microgpt_talk.store.library import Library
 
 LETTERS = string.ascii_lowercase
 
@@ -87,7 +89,7 @@ def test_measuring_in_pieces_changes_no_number(monkeypatch):
 
 
 def test_names_with_prefixes_of_any_length_are_those_of_the_readable_model(monkeypatch):
-    monkeypatch.setattr("microgpt.sampling.NAMES_AT_ONCE", 4)
+    monkeypatch.setattr("microgpt.sampling.sampler.NAMES_AT_ONCE", 4)
     model, sampler = untrained(n_layer=2, block_size=12), Sampler(seed=3)
     prefixes = ["ab", "", "abcdefghijk", "z", "abc", "abcde"] * 2
     written = [model.program.sample(p, 1, sampler.rng(i)) for i, p in enumerate(prefixes)]
@@ -202,7 +204,7 @@ def test_one_view_does_not_wait_for_another(monkeypatch):
             other.join(10)
         return other.is_alive()
 
-    monkeypatch.setattr("microgpt_talk.view.step_after", step_after)
+    monkeypatch.setattr("microgpt_talk.rendering.view.step_after", step_after)
     assert slow.step is False
 
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from microgpt import model_file
+from microgpt.store import model_file
 from microgpt_talk.cli import main
-from microgpt_talk.commands import train as train_command
-from microgpt_talk.library import Library
+from microgpt_talk.cli import train as train_command
+from microgpt_talk.store.library import Library
 
 COMMAND = [sys.executable, "-m", "microgpt_talk"]
 

@@ -9,11 +9,11 @@ import safetensors.numpy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from microgpt import model_file
 from microgpt.errors import InputError
 from microgpt.recipes import RECIPES
-from microgpt.trace import trace
-from microgpt.training import train
+from microgpt.store import model_file
+from microgpt.tracing.trace import trace
+from microgpt.training.run import train
 
 
 @pytest.fixture(scope="module")

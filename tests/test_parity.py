@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from microgpt import gpt, model_file
+from microgpt import gpt
 from microgpt.recipes import RECIPES
-from microgpt.training import train
+from microgpt.store import model_file
+from microgpt.training.run import train
 
 published_runs = pytest.mark.parametrize("name", ["gist", "gist-early"])
 

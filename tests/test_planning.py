@@ -6,14 +6,14 @@ import random
 import numpy as np
 import pytest
 
-from microgpt import model_file
 from microgpt.errors import InputError
-from microgpt.lineage import Start
-from microgpt.names import bundled_names, is_in_the_tenth, split_held_out
-from microgpt.planning import choose_recipe
+from microgpt.lists.bundled import bundled_names, is_in_the_tenth, split_held_out
 from microgpt.recipes import RECIPES, TINY_GPT
-from microgpt.text.training import train_on_text
-from microgpt.training import train
+from microgpt.store import model_file
+from microgpt.training.lineage import Start
+from microgpt.training.planning import choose_recipe
+from microgpt.training.run import train
+from microgpt.training.text import train_on_text
 
 
 def shipped(name):

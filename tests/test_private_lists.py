@@ -11,17 +11,17 @@ from types import SimpleNamespace
 import pytest
 from starlette.testclient import TestClient
 
-from microgpt import model_file
-from microgpt.model import Ancestor, ListInfo
-from microgpt.names import bundled_names
+from microgpt.lists.bundled import bundled_names
 from microgpt.recipes import RECIPES
-from microgpt.training import train
-from microgpt_talk.classroom import Classroom
+from microgpt.store import model_file
+from microgpt.store.model import Ancestor, ListInfo
+from microgpt.training.run import train
 from microgpt_talk.cli import main
-from microgpt_talk.library import Library
-from microgpt_talk.recital import recital
-from microgpt_talk.render import renderer
-from microgpt_talk.server import create_app
+from microgpt_talk.rendering.render import renderer
+from microgpt_talk.server.application import create_app
+from microgpt_talk.server.classroom import Classroom
+from microgpt_talk.store.library import Library
+from microgpt_talk.store.recital import recital
 
 ROOM = "192.0.2.1"  # reserved for examples; the test client opens no socket
 ROSTER = tuple(name for name in bundled_names()[20_000:] if len(name) >= 7)[::200][:30]
@@ -89,7 +89,9 @@ def everything_that_leaves(name, out):
 
 
 def test_what_leaves_is_the_same_with_the_list_and_without_it(folder, tmp_path, monkeypatch):
-    monkeypatch.setattr("microgpt.text.gpt2.is_installed", lambda: False)  # it would take seconds
+    monkeypatch.setattr(
+        "microgpt.gpt2.pretrained.is_installed", lambda: False
+    )  # it would take seconds
     private, sent = everything_that_leaves("parrot", tmp_path / "with.html")
     remove_the_list(folder)
     private_without, sent_without = everything_that_leaves("parrot", tmp_path / "without.html")
@@ -165,9 +167,9 @@ def test_a_model_that_takes_a_shared_ones_name_is_not_shared(folder):
 
 def test_a_reciting_model_named_at_the_start_is_withheld(folder, monkeypatch, capsys):
     served = []
-    monkeypatch.setattr("microgpt_talk.commands.serve.local_addresses", lambda: [ROOM])
-    monkeypatch.setattr("microgpt_talk.commands.serve.EVERY_INTERFACE", "127.0.0.1")
-    monkeypatch.setattr("microgpt_talk.commands.serve.serve", lambda app, _: served.append(app))
+    monkeypatch.setattr("microgpt_talk.cli.serve.local_addresses", lambda: [ROOM])
+    monkeypatch.setattr("microgpt_talk.cli.serve.EVERY_INTERFACE", "127.0.0.1")
+    monkeypatch.setattr("microgpt_talk.cli.serve.serve", lambda app, _: served.append(app))
     for name in ("fresh", "parrot"):
         main(["--share", "--no-browser", "--port", "0", "--model", name])
     shown = [app.state.classroom.for_students(app.state.library).default for app in served]

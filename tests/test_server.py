@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from microgpt_talk.render import renderer
+from microgpt_talk.rendering.render import renderer
 
 SLUGS = [slide.slug for slide in renderer().deck.slides]
 

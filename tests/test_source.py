@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from microgpt_talk.deck import check_excerpts
-from microgpt_talk.source import ExcerptError, source
+from microgpt_talk.rendering.deck import check_excerpts
+from microgpt_talk.rendering.source import ExcerptError, source
 
 
 def test_highlighting_changes_no_line():

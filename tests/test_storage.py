@@ -13,13 +13,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from starlette.testclient import TestClient
 
-from microgpt import model_file
-from microgpt.model import ListInfo
-from microgpt.names import fingerprint
+from microgpt.lists.bundled import fingerprint
+from microgpt.store import model_file
+from microgpt.store.model import ListInfo
 from microgpt_talk.cli import main
-from microgpt_talk.library import Library
-from microgpt_talk.server import create_app
-from microgpt_talk.storage import LONGEST_NAME, Storage, tidy_name
+from microgpt_talk.server.application import create_app
+from microgpt_talk.store.library import Library
+from microgpt_talk.store.storage import LONGEST_NAME, Storage, tidy_name
 
 NAMES = ("anna", "ben", "elif")
 MODEL = replace(model_file.shipped("gist"), trained_on=ListInfo("class", fingerprint(NAMES), 3))

@@ -8,16 +8,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from microgpt import model_file
+from microgpt.gpt2 import pretrained
 from microgpt.recipes import TINY_GPT
-from microgpt.text import gpt2
-from microgpt.text.training import train_on_text
+from microgpt.store import model_file
+from microgpt.training.text import train_on_text
+from microgpt_talk.drawing.marks import share_shade
 from microgpt_talk.figures import text as figures
-from microgpt_talk.figures.marks import share_shade
-from microgpt_talk.library import Library
-from microgpt_talk.render import renderer
-from microgpt_talk.state import State
-from microgpt_talk.view import View
+from microgpt_talk.rendering.render import renderer
+from microgpt_talk.rendering.state import State
+from microgpt_talk.rendering.view import View
+from microgpt_talk.store.library import Library
 
 WITH_A_FIELD = ("chunks", "causal-mask", "gpt2-block", "tiny-gpt")
 PROSE = "the rain had stopped, and we walked down to the quay.\nnobody was about but six gulls.\n"
@@ -135,7 +135,7 @@ def test_only_a_high_first_loss_is_called_wrong(libraries, name):
 
 @pytest.fixture(scope="module")
 def with_gpt2(client):
-    if not gpt2.cached_folder():
+    if not pretrained.cached_folder():
         pytest.skip("needs GPT-2: microgpt-talk download gpt2")
     client.app.state.library.gpt2.settle()
     return client.app.state.library
@@ -158,4 +158,4 @@ def test_a_long_prompt_is_cut_between_words_or_else_characters(with_gpt2, unit):
     for first in ("a", "a b", "a b c"):
         start = vocabulary.readable_start(first + unit * 120)
         assert start.replace(unit, "") == first
-        assert 190 < len(vocabulary.encode(start)) <= gpt2.MOST_PROMPT_TOKENS
+        assert 190 < len(vocabulary.encode(start)) <= pretrained.MOST_PROMPT_TOKENS

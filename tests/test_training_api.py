@@ -14,9 +14,9 @@ import httpx2
 import pytest
 from starlette.testclient import TestClient
 
-from microgpt import model_file
-from microgpt_talk.library import Library
-from microgpt_talk.server import create_app
+from microgpt.store import model_file
+from microgpt_talk.server.application import create_app
+from microgpt_talk.store.library import Library
 
 CLASS = "Anna\nBen\nChloé\nDavid\nElif\nFinn\n"
 

@@ -1,23 +1,5 @@
 """What each figure draws, worked out from a `View`. Slide files do layout and words only."""
 
-from . import (
-    attention,
-    findings,
-    generation,
-    inputs,
-    lab,
-    learning,
-    mlp,
-    operations,
-    prediction,
-    program,
-    questions,
-    runs,
-    scale,
-    stream,
-    text,
-)
-
 __all__ = [
     "attention",
     "findings",

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..view import Token, Vec, View
-from ..wording import rounded_to_total
+from ..rendering.formats import rounded_to_total
+from ..rendering.view import Token, Vec, View
 
 HEADS_AT_ONCE = 4
 LEAST_LEANING = 0.08  # above an even share, to count as a habit

@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from microgpt import anatomy
-from microgpt.caches import per_model
-from microgpt.examples import Examples
-from microgpt.model import Model
-from microgpt.scores import Loss, baselines, has_overfitted, tested_loss
-from microgpt.surgery import altered
-from microgpt.survey import is_vowel, survey
-from microgpt.trimming import likeliest_first
+from microgpt.analysis import embeddings
+from microgpt.analysis.ablation import altered
+from microgpt.analysis.examples import Examples
+from microgpt.analysis.scores import Loss, baselines, has_overfitted, tested_loss
+from microgpt.analysis.survey import is_vowel, survey
+from microgpt.sampling.trimming import likeliest_first
+from microgpt.store.caches import per_model
+from microgpt.store.model import Model
 
-from ..view import MOST_POSITIONS_DRAWN, Vec, View
-from .marks import Choice, Heat, axis_top, choices, heat, share_heat
+from ..drawing.marks import Choice, Heat, axis_top, choices, heat, share_heat
+from ..rendering.view import MOST_POSITIONS_DRAWN, Vec, View
 
 LETTERS_MAPPED = 40
 MAP_SLOTS = 14  # each way
@@ -28,12 +28,12 @@ class PositionMap:
     lengths: Vec
     cosines: Heat
     untrained: list[int]
-    order: anatomy.Order | None
+    order: embeddings.Order | None
 
 
 @per_model(32)
 def position_map(model: Model) -> PositionMap:
-    found = anatomy.positions(model)
+    found = embeddings.positions(model)
     return PositionMap(
         Vec(found.lengths.tolist()), heat(found.cosines), found.untrained, found.order
     )
@@ -52,7 +52,7 @@ def letter_map(model: Model, examples: Examples) -> tuple[list[MappedLetter], fl
     counts = Counter("".join(examples.surveyed[:2000]))
     letters = sorted(sorted(model.uchars, key=lambda letter: -counts[letter])[:LETTERS_MAPPED])
     ids = [model.ids[letter] for letter in letters]
-    places, shown = anatomy.flattened(model.weights["wte"][ids].astype(float))
+    places, shown = embeddings.flattened(model.weights["wte"][ids].astype(float))
     places = (places - places.min(0)) / (np.ptp(places, axis=0) + 1e-9) * (MAP_SLOTS - 1)
     free, mapped = set(product(range(MAP_SLOTS), repeat=2)), []
     for token_id, letter, (x, y) in zip(ids, letters, places.tolist(), strict=True):

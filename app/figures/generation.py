@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from microgpt.caches import per_model
-from microgpt.model import Model
-from microgpt.sampling import Sampler, write_names
-from microgpt.trace import step_after, tokens_of
+from microgpt.sampling.sampler import Sampler, write_names
+from microgpt.store.caches import per_model
+from microgpt.store.model import Model
+from microgpt.tracing.trace import step_after, tokens_of
 
-from ..source import source
-from ..view import MOST_POSITIONS_DRAWN, Token, Vec, View
-from .marks import Choice, best, choices
+from ..drawing.marks import Choice, best, choices
+from ..rendering.source import source
+from ..rendering.view import MOST_POSITIONS_DRAWN, Token, Vec, View
 
 NAMES_ON_COVER = 6
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from microgpt import gpt
+from microgpt.analysis.ablation import altered
+from microgpt.analysis.examples import example_word
 from microgpt.arrays.batches import Corpus
 from microgpt.arrays.layers import softmax
-from microgpt.examples import example_word
-from microgpt.model import Model
-from microgpt.surgery import altered
+from microgpt.store.model import Model
 
-from ..view import MOST_POSITIONS_DRAWN, Vec, View
+from ..rendering.view import MOST_POSITIONS_DRAWN, Vec, View
 
 VOCABULARY_SLOTS = 28
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
-from microgpt import expression
 from microgpt.arrays.batches import Corpus
 from microgpt.errors import InputError
-from microgpt.instrument import SITES
-from microgpt.trimming import likeliest_first
+from microgpt.sampling.trimming import likeliest_first
+from microgpt.tracing import expression
+from microgpt.tracing.instrument import SITES
 
-from ..source import source
-from ..view import Vec, View
-from .marks import Choice, choices
+from ..drawing.marks import Choice, choices
+from ..rendering.source import source
+from ..rendering.view import Vec, View
 
 CODE_LINES_SHOWN = 19
 TOKENS_COMPARED = 10

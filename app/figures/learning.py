@@ -11,10 +11,10 @@ from microgpt.arrays.adam import Adam
 from microgpt.arrays.batches import Corpus
 from microgpt.gpt import Config, Value
 
-from ..code_pane import Binding
-from ..state import TOY_LIMIT
-from ..view import MOST_POSITIONS_DRAWN, Token, Vec, View
-from .marks import Heat, best, heat
+from ..drawing.marks import Heat, best, heat
+from ..rendering.code_pane import Binding
+from ..rendering.state import TOY_LIMIT
+from ..rendering.view import MOST_POSITIONS_DRAWN, Token, Vec, View
 from .operations import fullest_cell
 
 NUDGE = 0.001

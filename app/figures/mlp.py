@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 
 from microgpt.gpt import relu
-from microgpt.trimming import likeliest_first
+from microgpt.sampling.trimming import likeliest_first
 
-from ..view import Vec, View
-from .marks import Choice, best
+from ..drawing.marks import Choice, best
+from ..rendering.view import Vec, View
 
 CONTEXTS_SHOWN = 4
 LETTERS_SHOWN = 3

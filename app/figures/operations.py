@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from microgpt.trace import watch
-from microgpt.trimming import likeliest_first
+from microgpt.sampling.trimming import likeliest_first
+from microgpt.tracing.trace import watch
 
-from ..state import LOUDEST
-from ..view import Vec, View
-from .marks import unit_for
+from ..drawing.marks import unit_for
+from ..rendering.state import LOUDEST
+from ..rendering.view import Vec, View
 
 MATRICES = {  # name: (as slides call it, its input, its output)
     "attn_wq": ("Wq", "attn_in", "q"),

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from microgpt.sampling import write_names
-from microgpt.trace import watch
-from microgpt.trimming import likeliest_first
+from microgpt.sampling.sampler import write_names
+from microgpt.sampling.trimming import likeliest_first
+from microgpt.tracing.trace import watch
 
-from ..view import Vec, View
-from .marks import Choice, axis_top, best, choices
+from ..drawing.marks import Choice, axis_top, best, choices
+from ..rendering.view import Vec, View
 
 MOST_COLUMNS = 27
 SAMPLING_COLUMNS = 11

@@ -6,13 +6,13 @@ from functools import cache
 from typing import NamedTuple
 
 from microgpt.arrays.parameters import count_parameters
-from microgpt.model import Model
-from microgpt.text import gpt2
+from microgpt.gpt2 import pretrained
+from microgpt.store.model import Model
 
-from ..source import source
-from .marks import MOST_HEAT_LINES
+from ..drawing.marks import MOST_HEAT_LINES
+from ..rendering.source import source
 
-GPT2_SMALL_PARAMETERS = count_parameters(gpt2.SMALL, gpt2.VOCAB_SIZE, is_gpt2=True)
+GPT2_SMALL_PARAMETERS = count_parameters(pretrained.SMALL, pretrained.VOCAB_SIZE, is_gpt2=True)
 GROUPS = {"wte": "wte", "wpe": "wpe", "lm_head": "lm_head", "attention": ".attn_", "MLP": ".mlp_"}
 SECTIONS = (  # title, slide, first and last excerpt
     ("Settings", "parameters", "Config", None),

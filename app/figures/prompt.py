@@ -6,11 +6,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from microgpt.errors import InputError
-from microgpt.sampling import Sampler
-from microgpt.text.gpt2 import END_OF_TEXT
-from microgpt.text.reader import Ids, Reader
+from microgpt.gpt2.pretrained import END_OF_TEXT
+from microgpt.sampling.reader import Ids, Reader
+from microgpt.sampling.sampler import Sampler
 
-from ..view import View
+from ..rendering.view import View
 
 USUAL_LINE = "Good morrow, my good lo"
 

@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from microgpt import gpt
-from microgpt.scores import tested_loss
-from microgpt.surgery import altered
-from microgpt.trace import watch
+from microgpt.analysis.ablation import altered
+from microgpt.analysis.scores import tested_loss
+from microgpt.tracing.trace import watch
 
-from ..view import Vec, View
-from ..wording import num, pct, trend
+from ..drawing.marks import Choice
+from ..rendering.formats import num, pct, trend
+from ..rendering.view import Vec, View
 from .attention import Source
-from .marks import Choice
 
 Options = dict[str, float]
 

@@ -7,13 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from microgpt.arrays.adam import learning_rate
-from microgpt.arrays.parameters import Array
-from microgpt.caches import per_model
-from microgpt.examples import Examples
-from microgpt.model import Model
-from microgpt.sampling import Sampler
-from microgpt.scores import (
+from microgpt.analysis.examples import Examples
+from microgpt.analysis.scores import (
     Baselines,
     Written,
     baselines,
@@ -21,11 +16,16 @@ from microgpt.scores import (
     has_overfitted,
     marked_names,
 )
+from microgpt.arrays.adam import learning_rate
+from microgpt.arrays.parameters import Array
+from microgpt.sampling.sampler import Sampler
+from microgpt.store.caches import per_model
+from microgpt.store.model import Model
 
-from ..view import View
-from ..wording import count
-from .geometry import Span
-from .marks import Heat, weight_heat
+from ..drawing.geometry import Span
+from ..drawing.marks import Heat, weight_heat
+from ..rendering.formats import count
+from ..rendering.view import View
 
 CURVE_POINTS = 80
 SAMPLES_SHOWN = 10

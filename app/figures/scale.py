@@ -7,23 +7,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from microgpt.analysis import initialisation
+from microgpt.analysis.bigram import PairTable, pair_table
+from microgpt.analysis.scores import Baselines, Loss, baselines, tested_loss
 from microgpt.arrays.parameters import count_parameters
 from microgpt.gpt import Config
-from microgpt.pairs import PairTable, pair_table
-from microgpt.sampling import Sampler
-from microgpt.scores import Baselines, Loss, baselines, tested_loss
-from microgpt.text import experiments, gpt2
-from microgpt.text.reader import likeliest
+from microgpt.gpt2 import pretrained
+from microgpt.sampling.reader import likeliest
+from microgpt.sampling.sampler import Sampler
 
-from ..view import Vec, View
-from .marks import Choice, Heat, share_heat
+from ..drawing.marks import Choice, Heat, share_heat
+from ..rendering.view import Vec, View
 
 TABLE_TOKENS = 27
 ENOUGH_TO_JUDGE = 30  # names
 CLEAR_GAIN = 0.05  # in loss
 FIRST_STDS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 DEPTHS = (4, 12, 24)
-GPT2_BLIND_LOSS = math.log(gpt2.VOCAB_SIZE)
+GPT2_BLIND_LOSS = math.log(pretrained.VOCAB_SIZE)
 BYTES_IN_FLOAT32 = 4
 
 
@@ -90,7 +91,7 @@ class FirstLoss:
 def first_loss(view: View) -> FirstLoss:
     model, row = view.library.text_model, view.state.row
     index = FIRST_STDS.index(0.02) if row is None else min(row, len(FIRST_STDS) - 1)
-    steps = [experiments.first_step(model, std) for std in FIRST_STDS]
+    steps = [initialisation.first_step(model, std) for std in FIRST_STDS]
     probs = steps[index].probs
     shown = sorted(likeliest(np.array(probs), 100))
     losses = [step.loss for step in steps]
@@ -112,7 +113,7 @@ def depth(view: View) -> Depth:
     n_layer = DEPTHS[1 if view.state.place is None else min(view.state.place, len(DEPTHS) - 1)]
     rate = round(view.state.dropout, 1)
     plain, scaled = (
-        experiments.growth(view.library.text_model, n_layer, s, rate) for s in (False, True)
+        initialisation.growth(view.library.text_model, n_layer, s, rate) for s in (False, True)
     )
     ratios = [[v / run.variances[0] for v in run.variances] for run in (plain, scaled)]
     cells = plain.last_correction[:64]
@@ -151,15 +152,15 @@ def sizes(view: View) -> tuple[list[Size], Size]:
     known = [
         Size("microgpt", view.config, view.model.vocab_size, is_gpt2=False),
         Size("tiny-gpt", text.config, text.vocab_size),
-        Size("GPT-2 small", gpt2.SMALL, gpt2.VOCAB_SIZE),
-        Size("GPT-2 XL", replace(gpt2.SMALL, n_layer=48, n_embd=1600), gpt2.VOCAB_SIZE),
+        Size("GPT-2 small", pretrained.SMALL, pretrained.VOCAB_SIZE),
+        Size("GPT-2 XL", replace(pretrained.SMALL, n_layer=48, n_embd=1600), pretrained.VOCAB_SIZE),
     ]
     config = Config(
-        n_layer=state.layers or gpt2.SMALL.n_layer,
-        n_embd=state.width or gpt2.SMALL.n_embd,
-        block_size=state.context or gpt2.SMALL.block_size,
+        n_layer=state.layers or pretrained.SMALL.n_layer,
+        n_embd=state.width or pretrained.SMALL.n_embd,
+        block_size=state.context or pretrained.SMALL.block_size,
     )
-    return known, Size("yours", config, state.vocabulary or gpt2.VOCAB_SIZE)
+    return known, Size("yours", config, state.vocabulary or pretrained.VOCAB_SIZE)
 
 
 def log_share(value: float, most: float) -> float:

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..view import Vec, View
-from .marks import Choice, best, choices, length
+from ..drawing.marks import Choice, best, choices, length
+from ..rendering.view import Vec, View
 from .operations import chosen_or_largest
 from .prediction import leading_ids
 

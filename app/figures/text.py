@@ -12,13 +12,13 @@ from microgpt.arrays.attention import all_pairs, future_mask
 from microgpt.arrays.batches import one_text
 from microgpt.arrays.layers import GELU, softmax
 from microgpt.arrays.network import Network
-from microgpt.model import Model
-from microgpt.sampling import Sampler
-from microgpt.text.reader import Ids, Reader, Reading, likeliest, reader_of
+from microgpt.sampling.reader import Ids, Reader, Reading, likeliest, reader_of
+from microgpt.sampling.sampler import Sampler
+from microgpt.store.model import Model
 
-from ..view import Vec, View
-from ..wording import clipped, width_in_letters
-from .marks import Choice, share_shade
+from ..drawing.marks import Choice, share_shade
+from ..rendering.formats import clipped, width_in_letters
+from ..rendering.view import Vec, View
 from .prompt import USUAL_LINE, Prompt, label, labels, printable, prompt_for
 
 USUAL_SENTENCE = "The talk was over, and the students began to"

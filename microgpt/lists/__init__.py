@@ -4,10 +4,10 @@
 `reader` spells them one way and checks them. docs/lists.md gives the rules.
 """
 
-from microgpt.lists.columns import AmbiguousColumnError
-from microgpt.lists.encoding import AmbiguousEncodingError
-from microgpt.lists.reader import NameList, read_file, read_names
-from microgpt.lists.rows import LeftOut
+from .columns import AmbiguousColumnError
+from .encoding import AmbiguousEncodingError
+from .reader import NameList, read_file, read_names
+from .rows import LeftOut
 
 __all__ = [
     "AmbiguousColumnError",

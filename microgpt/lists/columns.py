@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from microgpt.errors import InputError
-from microgpt.lists import cells
-from microgpt.lists.rows import Row, quote
+from ..errors import InputError
+from . import cells
+from .rows import Row, quote
 
 COLUMNS_IN_A_MESSAGE = 15
 WHOLE_LINE = "whole line"  # In place of a column: do not split the lines of a text file.

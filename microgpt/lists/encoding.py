@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from microgpt.errors import InputError
-from microgpt.lists.rows import quote
+from ..errors import InputError
+from .rows import quote
 
 # Hardly anything is saved in these, and short Western or Russian lists get taken for them.
 LOOKALIKES = ("cp775", "hp-roman8", "kz1048", "ptcp154")

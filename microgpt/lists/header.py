@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median_high
 
-from microgpt.lists import cells
-from microgpt.lists.rows import MARGIN_ROWS, SAMPLE_ROWS, Row
+from . import cells
+from .rows import MARGIN_ROWS, SAMPLE_ROWS, Row
 
 
 def find_header(rows: list[Row], column: str | None) -> int | None:

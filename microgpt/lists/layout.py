@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from itertools import dropwhile, takewhile
 from statistics import median_high, median_low
 
-from microgpt.errors import InputError
-from microgpt.lists import cells
-from microgpt.lists.columns import choose_column, find_columns
-from microgpt.lists.header import find_header
-from microgpt.lists.rows import MARGIN_ROWS, SAMPLE_ROWS, Row, check_row_count, quote
+from ..errors import InputError
+from . import cells
+from .columns import choose_column, find_columns
+from .header import find_header
+from .rows import MARGIN_ROWS, SAMPLE_ROWS, Row, check_row_count, quote
 
 # Where more names than this look like notes, as "Blade Runner 2049" does, that look proves nothing.
 MOST_NOTE_LIKE_SHARE = 0.25

@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from microgpt.errors import InputError
-from microgpt.lists import cells
-from microgpt.lists.columns import WHOLE_LINE
-from microgpt.lists.encoding import decode
-from microgpt.lists.layout import Layout, find_layout
-from microgpt.lists.limits import MAX_ALPHABET, MAX_FILE_BYTES, MAX_NAME_LENGTH, MAX_NAMES, MEGABYTE
-from microgpt.lists.rows import LeftOut, Row, quote, too_many_names
-from microgpt.lists.text import is_prose, read_text
-from microgpt.lists.workbook import is_workbook, read_workbook
+from ..errors import InputError
+from . import cells
+from .columns import WHOLE_LINE
+from .encoding import decode
+from .layout import Layout, find_layout
+from .limits import MAX_ALPHABET, MAX_FILE_BYTES, MAX_NAME_LENGTH, MAX_NAMES, MEGABYTE
+from .rows import LeftOut, Row, quote, too_many_names
+from .text import is_prose, read_text
+from .workbook import is_workbook, read_workbook
 
 # Editors slip these in unseen, and each would become a letter of its own for the model to learn.
 TYPOGRAPHY = str.maketrans(

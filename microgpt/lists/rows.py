@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from microgpt.errors import InputError
-from microgpt.lists.limits import MAX_NAMES
+from ..errors import InputError
+from .limits import MAX_NAMES
 
 SAMPLE_ROWS = 500  # Enough to judge a separator or a column by.
 MARGIN_ROWS = 30  # The most that titles and a header, or a footer, can take up.

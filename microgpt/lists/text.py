@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from microgpt.errors import InputError
-from microgpt.lists.columns import WHOLE_LINE, AmbiguousColumnError
-from microgpt.lists.encoding import decode as decode
-from microgpt.lists.limits import MAX_NAMES
-from microgpt.lists.rows import SAMPLE_ROWS, Row, check_row_count, quote
+from ..errors import InputError
+from .columns import WHOLE_LINE, AmbiguousColumnError
+from .encoding import decode as decode
+from .limits import MAX_NAMES
+from .rows import SAMPLE_ROWS, Row, check_row_count, quote
 
 # A tie goes to the first: a comma is the likeliest to be part of a value, as in "Emma;1,5".
 SEPARATORS = "\t;|,\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}\N{ARABIC COMMA}\N{ARABIC SEMICOLON}"

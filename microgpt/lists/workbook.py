@@ -8,10 +8,10 @@ from contextlib import closing
 from functools import cache
 from typing import Any
 
-from microgpt.errors import InputError
-from microgpt.lists.header import has_name_header
-from microgpt.lists.limits import MAX_UNPACKED_BYTES, MAX_WORKBOOK_CELLS, MEGABYTE
-from microgpt.lists.rows import LeftOut, Row, quote
+from ..errors import InputError
+from .header import has_name_header
+from .limits import MAX_UNPACKED_BYTES, MAX_WORKBOOK_CELLS, MEGABYTE
+from .rows import LeftOut, Row, quote
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 FORMULA_WITHOUT_VALUE = "=formula"  # The reader stops at it, if it stands where a name should.

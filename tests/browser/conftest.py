@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from microgpt_talk import chromium
+from microgpt_talk.export import chromium
 
 # Only a failing test waits this long. Speed is for the benchmarks to judge.
 PATIENCE_MS = 30_000

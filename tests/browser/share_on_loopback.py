@@ -3,8 +3,7 @@
 import sys
 from functools import partial
 
-from microgpt_talk.cli import main
-from microgpt_talk.commands import serve
+from microgpt_talk.cli import main, serve
 
 ROOM, CODE = "127.0.0.2", "ABC234"
 

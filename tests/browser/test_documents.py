@@ -10,8 +10,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
-from microgpt_talk.render import renderer
-from microgpt_talk.source import source
+from microgpt_talk.rendering.render import renderer
+from microgpt_talk.rendering.source import source
 
 SLIDES = renderer().deck.slides
 PHONE = {"viewport": {"width": 390, "height": 844}}

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from microgpt import model_file
-from microgpt_talk.render import renderer
+from microgpt.store import model_file
+from microgpt_talk.rendering.render import renderer
 
 SLUGS = [slide.slug for slide in renderer().deck.slides]
 FIND_FAULTS = (Path(__file__).parent / "layout_faults.js").read_text()

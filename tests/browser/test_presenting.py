@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from microgpt_talk.render import renderer
+from microgpt_talk.rendering.render import renderer
 
 SLUGS = [slide.slug for slide in renderer().deck.slides]
 

@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from microgpt.recipes import RECIPES
-from microgpt.training import train
-from microgpt_talk.library import Library
+from microgpt.training.run import train
+from microgpt_talk.store.library import Library
 
 pytestmark = pytest.mark.skipif(sys.platform == "darwin", reason="macOS has no 127.0.0.2")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from microgpt.text import gpt2
+from microgpt.gpt2 import pretrained
 
 SMALL_GPT2 = Path(__file__).parents[1] / "small_gpt2.py"
 
@@ -51,7 +51,7 @@ def test_a_hung_download_is_cancelled_and_a_damaged_one_repaired(
 
 
 def test_real_gpt2_loads_predicts_and_continues(visit, serve):
-    if not (folder := gpt2.cached_folder()):
+    if not (folder := pretrained.cached_folder()):
         pytest.skip("needs GPT-2: microgpt-talk download gpt2")
     with serve("--gpt2", folder) as url:
         page = visit("real-gpt2", at=url, prompt="One, two, three,", temperature=0)

@@ -1,0 +1,84 @@
+"""`microgpt-talk serve`"""
+
+import errno
+import socket
+import sys
+import threading
+import webbrowser
+from argparse import Namespace
+
+import segno
+import uvicorn
+from fastapi import FastAPI
+
+from microgpt.errors import InputError
+
+from ..server.application import create_app
+from ..server.classroom import STAND_IN, Classroom, local_addresses
+from ..server.worker import calm_the_collector
+from ..store.library import Library
+from ..store.recital import recital
+
+LOOPBACK, EVERY_INTERFACE = "127.0.0.1", "0.0.0.0"
+
+
+class Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Uvicorn would wait for open event streams, and a classroom's never end."""
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
+        await super().shutdown(sockets)
+
+
+def run(options: Namespace) -> None:
+    addresses = local_addresses() if options.share else []
+    if options.share and not addresses:
+        raise InputError("There is no network to share on. Join the room's Wi-Fi, and try again.")
+    with listen(EVERY_INTERFACE if options.share else LOOPBACK, options.port) as listener:
+        library, port = Library(options.model, options.gpt2), listener.getsockname()[1]
+        classroom = Classroom(addresses, port) if options.share else None
+        app = create_app(library, classroom)
+        url = f"http://{LOOPBACK}:{port}/"
+        print(f"The talk is at {url} (Ctrl-C stops it)", flush=True)
+        if classroom:
+            where = " or ".join(classroom.urls)
+            print(f"Students join at {where} with the code {classroom.code} (q shows both)")
+            segno.make_qr(classroom.invitation).terminal(compact=True)
+            share_unless_it_recites(library, classroom)
+            sys.stdout.flush()
+        if not options.no_browser:
+            # The socket already listens, so the browser's request waits for the server.
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        serve(app, [listener])
+
+
+def share_unless_it_recites(library: Library, classroom: Classroom) -> None:
+    model = library.get(None)
+    if reason := recital(model, library):
+        print(
+            f"“{library.default}” {reason} Students get “{STAND_IN}” until you agree on the page."
+        )
+    else:
+        classroom.clear(model)
+        classroom.model = library.default
+
+
+def serve(app: FastAPI, listeners: list[socket.socket]) -> None:
+    calm_the_collector()
+    # Threads pass work to the hall's helpers, who would idle while those wait 5 ms for a turn.
+    sys.setswitchinterval(0.0005)
+    config = uvicorn.Config(
+        app, log_level="warning", ws="none", proxy_headers=False, timeout_keep_alive=120
+    )
+    Server(config).run(listeners)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port))
+    except OSError as error:
+        reason = "it is already in use" if error.errno == errno.EADDRINUSE else error.strerror
+        raise InputError(f"Cannot use port {port}: {reason}. Pick another with --port.") from error
+    # asyncio leaves Nagle's algorithm on for a socket made this way: 40 ms on every reply.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

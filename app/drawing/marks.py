@@ -1,0 +1,106 @@
+"""Numbers as colours and as rankings."""
+
+import math
+from bisect import bisect
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from microgpt.arrays.parameters import Array
+from microgpt.sampling.trimming import likeliest_first
+from microgpt.store.caches import per_model
+from microgpt.store.model import Model
+
+from ..rendering.view import Vec, View
+
+# One scale serves every signed number in the talk. A shade starts at each of these sizes.
+SHADE_EDGES = (0.1, 0.3, 1, 2, 4)
+SHADES = ("n5", "n4", "n3", "n2", "n1", "z", "p1", "p2", "p3", "p4", "p5")
+LEGEND = (*(-edge for edge in reversed(SHADE_EDGES)), 0, *SHADE_EDGES)
+SHARE_EDGES = (0.02, 0.1, 0.25, 0.45, 0.7)
+MOST_HEAT_LINES = 128
+
+
+def shade(value: float) -> str:
+    level = bisect(SHADE_EDGES, abs(value))
+    return SHADES[5 + level if value > 0 else 5 - level]
+
+
+def share_shade(share: float) -> str:
+    return f"s{bisect(SHARE_EDGES, share)}"
+
+
+def grid_columns(count: int) -> int:
+    """The number of columns that makes the squarest full grid."""
+    return next(n for n in range(math.isqrt(count - 1) + 1, count + 1) if count % n == 0)
+
+
+class Heat(NamedTuple):
+    rows: int
+    columns: int
+    paths: list[tuple[str, str]]  # shade, path
+    kind: str = "signed"
+
+
+def heat(matrix: Array) -> Heat:
+    """Too many cells for an element each: one path for each shade, on a grid of unit squares."""
+    rows, columns = matrix.shape
+    # Past this many, rows or columns are thinner than a pixel, and one stands for its neighbours.
+    down, across = (math.ceil(count / MOST_HEAT_LINES) for count in matrix.shape)
+    shown = matrix[::down, ::across]
+    levels = np.searchsorted(SHADE_EDGES, np.abs(shown), side="right")
+    levels = 5 + np.where(shown > 0, levels, -levels)
+    paths = []
+    for level in np.unique(levels[levels != 5]):
+        corners = (np.argwhere(levels == level) * (down, across)).tolist()
+        squares = [
+            f"M{x} {y}h{min(across, columns - x)}v{min(down, rows - y)}H{x}z" for y, x in corners
+        ]
+        paths.append((SHADES[level], "".join(squares)))
+    return Heat(rows, columns, paths)
+
+
+@per_model(128)
+def weight_heat(model: Model, name: str, turned: bool = False) -> Heat:
+    return heat(model.weights[name].T if turned else model.weights[name])
+
+
+class Choice(NamedTuple):
+    """One candidate for the next token."""
+
+    id: int
+    label: str
+    value: float
+    cell: Vec
+
+
+def choices(view: View, scores: Vec, ids: Sequence[int]) -> list[Choice]:
+    return [Choice(i, view.label(i), scores.values[i], scores.part(i)) for i in ids]
+
+
+def best(view: View, scores: Vec, count: int) -> list[Choice]:
+    return choices(view, scores, likeliest_first(scores.values)[:count])
+
+
+def axis_top(largest: float) -> float:
+    """A few fixed heights, so that bars can be compared from one keystroke to the next."""
+    return next((top for top in (0.1, 0.2, 0.3, 0.4, 0.5, 0.75) if largest <= top), 1)
+
+
+def unit_for(height: float, *vectors: Vec) -> float:
+    """How tall the value 1 may be, if the longest bar of these vectors is to be `height`."""
+    return height / (max(max(map(abs, vec.values)) for vec in vectors) or 1)
+
+
+def length(vec: Vec) -> float:
+    return math.hypot(*vec.values)
+
+
+def share_heat(shares: Array, is_causal: bool = True) -> Heat:
+    """A square of shares. If causal, the half that cannot be seen is left blank."""
+    paths: dict[str, str] = {}
+    for y, row in enumerate(shares.tolist()):
+        for x, share in enumerate(row[: y + 1] if is_causal else row):
+            paths[share_shade(share)] = paths.get(share_shade(share), "") + f"M{x} {y}h1v1H{x}z"
+    return Heat(len(shares), len(shares), list(paths.items()), "share")

@@ -1,0 +1,1 @@
+"""The talk as files that need no server."""

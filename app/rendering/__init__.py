@@ -1,0 +1,1 @@
+"""From a path and a query to HTML. Nothing here knows who serves it."""

@@ -1,0 +1,199 @@
+"""What the inspector says about a variable, or about one of its cells."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple
+from urllib.parse import urlencode
+
+from pydantic import Field
+
+from microgpt.recipes import LIMITS
+from microgpt.tracing.instrument import GPT_SITES
+from microgpt.tracing.provenance import flatten, terms_of
+from microgpt.tracing.terms import Origin, Term
+from microgpt.tracing.trace import READOUTS, tokens_of
+
+from ..store.library import UnknownNameError
+from .formats import exact
+from .source import Line, source
+from .state import Index, State
+from .view import Vec, View
+
+MOST_CELLS_LISTED = 1024
+PRECEDENCE = {"+": 1, "−": 1, "×": 2, "÷": 2, "^": 3, "ln": 4}
+
+
+class Inquiry(State, frozen=True):
+    var: Annotated[str, Field(max_length=60, description="A variable's address, such as q.0")]
+    # Not `prefix`: that is cleaned, which can merge or reorder marks that the model drew.
+    after: str | None = Field(
+        default=None,
+        max_length=LIMITS["block_size"][1],
+        description="The letters read, exactly. By default, the prefix up to the position",
+    )
+    cell: Index | None = None
+    first: Index = Field(default=0, description="With no cell, the first one to list")
+    count: Index | None = Field(default=None, description="With no cell, how many to list")
+    path: str = Field(
+        "", pattern=r"^(\d{1,5}(\.\d{1,5}){0,200})?$", description="Operands to follow"
+    )
+
+
+class Operand(NamedTuple):
+    """A named number inside some arithmetic. `query` asks for its own explanation."""
+
+    name: str
+    value: float
+    origin: Origin
+    query: str
+
+
+Expression = list[Operand | str]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    name: str
+    value: float
+    origin: Origin
+    place: str
+    formula: Expression
+    addends: list[tuple[Expression, float]]  # of a long sum, which `formula` calls "sum"
+    lines: list[Line]
+    history: list[tuple[int, float]]  # of a weight: its value at each snapshot
+    is_altered: bool  # a weight that was edited or switched off
+
+
+@dataclass(frozen=True)
+class Listing:
+    name: str
+    place: str
+    cells: Vec
+    total: int
+
+
+def inspect(view: View, inquiry: Inquiry) -> Explanation | Listing:
+    after = view.context if inquiry.after is None else inquiry.after
+    try:
+        if inquiry.cell is None:
+            return _listing(view, inquiry, after)
+        tokens = tokens_of(view.model, after)
+        term = terms_of(view.model, tokens, inquiry.var, view.trimming_sampler)[inquiry.cell]
+        for index in filter(None, inquiry.path.split(".")):
+            term = term.named_operands()[int(index)]
+        origin = _origin(term)
+    except (LookupError, TypeError, AttributeError) as error:
+        raise UnknownNameError(f"This model has no such number in “{inquiry.var}”.") from error
+    if origin.position is not None and origin.position < len(after):
+        earlier = {"after": after[: origin.position], "var": origin.address, "cell": origin.cell}
+        return inspect(view, inquiry.model_copy(update={**earlier, "path": ""}))
+    return _Explainer(view, inquiry, after, term).explanation()
+
+
+def _listing(view: View, inquiry: Inquiry, after: str) -> Listing:
+    at, first = inquiry.var, inquiry.first
+    every = [float(value) for value in flatten(view.read(at, after))]
+    values = every[first:][: inquiry.count]
+    place = _place(view, Origin(at, None, None if at in view.model.weights else len(after)))
+    if len(values) < len(every):
+        place += f" · from cell {first:,}"
+    cells = Vec(values[:MOST_CELLS_LISTED], at, first, view.query(at, after))
+    return Listing(_short_name(at), place, cells, len(values))
+
+
+class _Explainer:
+    def __init__(self, view: View, inquiry: Inquiry, after: str, term: Term) -> None:
+        self.view, self.inquiry, self.term = view, inquiry, term
+        self.position, self.query = len(after), view.query(inquiry.var, after)
+        self.operand_count = 0
+        self.addends: list[tuple[Expression, float]] = []
+
+    def explanation(self) -> Explanation:
+        term, origin, view = self.term, _origin(self.term), self.view
+        formula = self._working(term) if term.operands else []
+        named_by = source().statement_at(origin.line) if origin.line else []
+        made_by = source(term.module).statement_at(term.line) if term.operands else []
+        lines = named_by if named_by == made_by else named_by + made_by
+        history = [
+            (snapshot.step, float(snapshot.weights[origin.address].flat[origin.cell or 0]))
+            for snapshot in view.trained.snapshots
+            if origin.position is None and snapshot.step <= view.model.step
+        ]
+        is_altered = bool(history) and history[-1][1] != term.value
+        name, place = _cell_name(view, origin, self.position), _place(view, origin)
+        return Explanation(
+            name, term.value, origin, place, formula, self.addends, lines, history, is_altered
+        )
+
+    def _working(self, term: Term) -> Expression:
+        """Meets named operands in the order of `Term.named_operands`, which paths count in."""
+        if term.operator == "+" and len(addends := term.addends()) > 2:
+            self.addends = [(self._operand(addend, 1), float(addend)) for addend in addends]
+            return [f"the sum below, {exact(term.value)}"]
+        if term.operator == "ln":
+            return ["ln", *self._operand(term.operands[0], PRECEDENCE["ln"])]
+        left, right = term.operands
+        rank = PRECEDENCE[term.operator]
+        return [*self._operand(left, rank), term.operator, *self._operand(right, rank + 1)]
+
+    def _operand(self, operand: Term | float, least_rank: int) -> Expression:
+        if not isinstance(operand, Term):
+            return ["e" if operand == math.e else exact(operand)]
+        if operand.origin is None:
+            working = self._working(operand)
+            return working if PRECEDENCE[operand.operator] >= least_rank else ["(", *working, ")"]
+        path = f"{self.inquiry.path}.{self.operand_count}".lstrip(".")
+        self.operand_count += 1
+        asked = urlencode({"var": self.inquiry.var, "cell": self.inquiry.cell, "path": path})
+        name = _cell_name(self.view, operand.origin, self.position)
+        return [Operand(name, operand.value, operand.origin, f"{self.query}&{asked}")]
+
+
+def _origin(term: Term) -> Origin:
+    if term.origin is None:
+        raise LookupError("a number without a name")
+    return term.origin
+
+
+def _label(address: str) -> str:
+    return address.partition("@")[0].split(".")[address.startswith("layer")]
+
+
+def _short_name(address: str) -> str:
+    """As the code spells it."""
+    label = _label(address)
+    return GPT_SITES[label].variable if label in GPT_SITES else label
+
+
+def _cell_name(view: View, origin: Origin, position: int) -> str:
+    name = _short_name(origin.address)
+    if origin.cell is None:
+        return name
+    if origin.position is None:
+        row, column = divmod(origin.cell, view.model.weights[origin.address].shape[1])
+        return f"{name}[{row}][{column}]"
+    earlier = f" at {origin.position}" if origin.position < position else ""
+    return f"{name}[{origin.cell}]{earlier}"
+
+
+def _place(view: View, origin: Origin) -> str:
+    """Says in words which of the many variables of that name this is."""
+    label, words = _label(origin.address), []
+    if origin.position is None:
+        words.append("learned")
+        if origin.address.startswith("layer") and view.config.n_layer > 1:
+            words.append(origin.address.split(".")[0].replace("layer", "layer "))
+        if label in ("wte", "lm_head") and origin.cell is not None:
+            words.append(f"the row for {view.label(origin.cell // view.config.n_embd)}")
+        return " · ".join(words)
+    words.append(f"computed at position {origin.position}")
+    if label.startswith("x_") and label != "x_attn":
+        words.append(label.removeprefix("x_").replace("_", " "))
+    indices = origin.address.split(".")[1:] if "@" not in origin.address else []
+    if indices and view.config.n_layer > 1:
+        words.append(f"layer {indices[0]}")
+    if len(indices) == 2:
+        words.append(f"head {indices[1]}")
+    if label in READOUTS and origin.cell is not None:
+        words.append(f"for {view.label(origin.cell)}")
+    return " · ".join(words)

@@ -1,0 +1,232 @@
+"""A state, resolved against a model: where every figure gets its numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from urllib.parse import quote, urlencode
+
+from microgpt.analysis.ablation import altered
+from microgpt.analysis.examples import Examples, example_word
+from microgpt.analysis.survey import PREVIOUS, Survey, survey
+from microgpt.sampling.prefix import clean
+from microgpt.sampling.sampler import Sampler
+from microgpt.sampling.trimming import likeliest_first
+from microgpt.store.caches import cached_property
+from microgpt.store.model import Model
+from microgpt.tracing.instrument import GPT_SITES, address
+from microgpt.tracing.trace import Step, read, step_after, tokens_of
+
+from ..store.library import Library
+from .state import Question, State
+
+OPENING_POSITION = 3
+MOST_LETTERS_OFFERED = 27
+MOST_POSITIONS_DRAWN = 16
+TEMPERED = ("scaled", "probs", "trimmed")
+
+
+@dataclass(slots=True)
+class Vec:
+    """Numbers that know their variable, so that a figure can light up and explain them."""
+
+    values: Sequence[float]
+    address: str = ""  # as `trace.read` takes it
+    first: int = 0  # the variable's cell that `values` starts at
+    query: str = ""  # all else that identifies it: see `View.query`
+    is_part: bool = False  # the variable has more cells than these
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def part(self, start: int, length: int = 1) -> "Vec":
+        values = self.values[start : start + length]
+        return Vec(values, self.address, self.first + start, self.query, is_part=True)
+
+    @property
+    def listing_query(self) -> str:
+        """Asks for these cells and no others."""
+        return f"{self.query}&first={self.first}&count={len(self)}" if self.is_part else self.query
+
+    @property
+    def unnamed(self) -> "Vec":
+        """For numbers that are only to be looked at."""
+        return Vec(self.values)
+
+    @property
+    def value(self) -> float:
+        [only] = self.values
+        return only
+
+
+class Token(NamedTuple):
+    position: int
+    id: int
+    label: str
+
+
+def model_for(library: Library, question: Question) -> Model:
+    model = library.get(question.model)
+    if question.step is not None:
+        steps = [step for step in model.history if step <= question.step]
+        model = model.history[max(steps, default=model.step)]
+    return altered(model, question.parts_off, question.weight_edits)
+
+
+class View:
+    def __init__(self, library: Library, state: State) -> None:
+        self.library, self.state = library, state
+        self.model_name = state.model or library.default
+        self.trained = library.get(state.model)
+        self.model = model_for(library, state)
+        self.config = self.model.config
+        self.head_dim = self.config.n_embd // self.config.n_head
+        self.temperature = state.temperature
+        self.sampler = Sampler(state.temperature, state.seed)
+        # Only the slide that has the top-k and top-p controls obeys them.
+        self.trimming_sampler = Sampler(state.temperature, state.seed, state.top_k, state.top_p)
+        self.layer = min(state.layer, self.config.n_layer - 1)
+
+        self.typed = example_word(self.trained) if state.prefix is None else state.prefix
+        self.prefix, self.extra, self.problem = clean(self.model, self.typed)
+        usual = OPENING_POSITION if state.prefix is None else len(self.prefix)
+        self.position = min(usual if state.position is None else state.position, len(self.prefix))
+        self.context = self.prefix[: self.position]  # the letters that the model has read
+
+    def with_state(self, **changes: Any) -> "View":
+        return View(self.library, self.state.model_copy(update=changes))
+
+    @property
+    def rival(self) -> str:
+        """The model to compare this one with."""
+        return "gist" if self.model_name == "talk" else "talk"
+
+    @property
+    def steps_taken(self) -> int:
+        """In all the runs that made these weights. At 0 they are still random."""
+        return self.model.step + sum(ancestor.steps for ancestor in self.model.ancestors)
+
+    def can_read(self, word: str) -> bool:
+        return clean(self.model, word).letters == word
+
+    @cached_property
+    def step(self) -> Step:
+        return step_after(self.model, tokens_of(self.model, self.context))
+
+    @cached_property
+    def head(self) -> int:
+        """Unless one is chosen, the head that leans most on the previous letter."""
+        if self.state.head is not None:
+            return min(self.state.head, self.config.n_head - 1)
+        leanings = [habit[PREVIOUS] for habit in self.survey.habits[self.layer]]
+        return leanings.index(max(leanings))
+
+    @property
+    def likely_letters(self) -> str:
+        model = self.model
+        ids = likeliest_first(self.read("logits", after=self.prefix))[:MOST_LETTERS_OFFERED]
+        return "".join([model.uchars[i] for i in ids if i != model.bos])
+
+    @property
+    def examples(self) -> Examples:
+        return self.library.examples(self.trained)
+
+    @property
+    def survey(self) -> Survey:
+        return survey(self.model, self.examples)
+
+    def label(self, token_id: int) -> str:
+        return (
+            "BOS" if token_id == self.model.bos else self.model.uchars[token_id].replace(" ", "␣")
+        )
+
+    def tokens_in(self, text: str) -> list[Token]:
+        return [Token(at, t, self.label(t)) for at, t in enumerate(tokens_of(self.model, text))]
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        """The positions that a figure has room for, ending with the present one."""
+        return self.tokens_in(self.context)[-MOST_POSITIONS_DRAWN:]
+
+    @property
+    def token(self) -> Token:
+        return self.tokens[-1]
+
+    def address(self, label: str, layer: int | None = None, head: int | None = None) -> str:
+        """Adds as much of the layer and the head as this variable needs."""
+        depth = GPT_SITES[label].depth if label in GPT_SITES else 0
+        indices = [self.layer if layer is None else layer][:depth]
+        if depth == 2:
+            indices.append(self.head if head is None else head)
+        return address(label, *indices)
+
+    def read(self, at: str, after: str | None = None, temperature: float | None = None) -> Any:
+        step = self.step if after is None else step_after(self.model, tokens_of(self.model, after))
+        sampler = self.trimming_sampler if temperature is None else Sampler(temperature)
+        return read(at, step.recorded, self.model.program, sampler)
+
+    def vec(
+        self,
+        label: str,
+        *,
+        layer: int | None = None,
+        head: int | None = None,
+        after: str | None = None,
+        temperature: float | None = None,
+    ) -> Vec:
+        """A variable's value now, or `after` some other letters."""
+        at = self.address(label, layer, head)
+        return Vec(self.read(at, after, temperature), at, 0, self.query(at, after, temperature))
+
+    def query(self, at: str, after: str | None = None, temperature: float | None = None) -> str:
+        """What the inspector needs to `read` the same, whatever the state of the page.
+
+        A slide may draw from a view of its own making, so nothing can be left to the URL.
+        """
+        if at in self.model.weights:
+            return self._model_query
+        query = f"{self._model_query}&after={quote(self.context if after is None else after)}"
+        if at.startswith(TEMPERED):
+            query += f"&temperature={self.temperature if temperature is None else temperature}"
+        if at.startswith("trimmed") and temperature is None:
+            query += f"&top_k={self.state.top_k}&top_p={self.state.top_p}"
+        return query
+
+    @cached_property
+    def _model_query(self) -> str:
+        fields = self.state.model_dump(include={"step", "off", "edits"}, exclude_defaults=True)
+        return urlencode({"model": self.model_name} | fields, safe=":,")
+
+    def row(self, label: str, index: int) -> Vec:
+        """One row of a matrix, or of a list of vectors such as `k_h`."""
+        at = self.address(label)
+        values = self.read(at)[index]
+        return Vec(values, at, index * len(values), self.query(at), is_part=True)
+
+    def cached(self, label: str, count: int | None = None) -> list[Vec]:
+        """`k` or `v` of the first few positions that a figure has room for."""
+        return [self.vec(label, after=self.context[: t.position]) for t in self.tokens[:count]]
+
+    def matrix_name(self, short_name: str) -> str:
+        return short_name if short_name in self.model.weights else f"layer{self.layer}.{short_name}"
+
+    @property
+    def x_before_layer(self) -> Vec:
+        if self.layer == 0:
+            return self.vec("x_embedded")
+        return self.vec("x_after_mlp", layer=self.layer - 1)
+
+    @property
+    def x_final(self) -> Vec:
+        return self.vec("x_after_mlp", layer=self.config.n_layer - 1)
+
+    def prediction_from(self, x: Vec) -> Vec:
+        """The probabilities, if `lm_head` read this vector."""
+        return self.vec(f"probs@{x.address}", temperature=1)
+
+    def phase(self, stage: int) -> str:
+        """A class for the part of a figure that appears at this stage of its sequence."""
+        now = self.state.stage
+        return "ahead" if now is not None and now < stage else ""
+
+    def at_stage(self, *stages: int) -> bool:
+        return self.state.stage is None or self.state.stage in stages

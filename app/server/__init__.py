@@ -1,0 +1,1 @@
+"""The talk over HTTP, with FastAPI: routes, guards, the classroom and its processes."""

@@ -1,0 +1,113 @@
+"""The JSON API."""
+
+from collections.abc import AsyncIterator
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel
+from pydantic_core import to_json
+
+from microgpt.sampling.prefix import require_clean
+from microgpt.sampling.sampler import Sampler
+from microgpt.store.model import Model
+from microgpt.tracing.instrument import GPT_SITES, address
+from microgpt.tracing.trace import Step, read, step_after, tokens_of
+
+from ...rendering.render import renderer
+from ...rendering.state import Question
+from ...rendering.view import model_for
+from .dependencies import Models
+from .turns import in_turn
+
+Vector = list[float]
+
+router = APIRouter(prefix="/api")
+
+
+class SlideEntry(BaseModel):
+    slug: str
+    title: str
+    chapter: str
+
+
+class LayerTrace(BaseModel):
+    q: Vector
+    k: Vector
+    v: Vector
+    attn_logits: list[Vector]
+    attn_weights: list[Vector]
+    head_out: list[Vector]
+    attn_out: Vector
+    x_after_attention: Vector
+    mlp_pre: Vector
+    mlp_act: Vector
+    mlp_out: Vector
+    x_after_mlp: Vector
+    cache_length: int
+
+
+class StepTrace(BaseModel):
+    position: int
+    token_id: int
+    tok_emb: Vector
+    pos_emb: Vector
+    x_embedded: Vector
+    layers: list[LayerTrace]
+    logits: Vector
+    probs: Vector
+
+
+class Trace(BaseModel):
+    vocabulary: list[str]
+    steps: list[StepTrace]
+
+
+@router.get("/slides")
+def list_slides() -> list[SlideEntry]:
+    """The deck, in order."""
+    return [SlideEntry(**vars(slide)) for slide in renderer().deck.slides]
+
+
+@router.get("/trace", response_model=Trace)
+async def get_trace(library: Models, question: Annotated[Question, Query()]) -> StreamingResponse:
+    """Every value that `gpt()` computes for a prefix: one step a position, BOS first."""
+    model = await in_turn(library, question, partial(model_for, library, question))
+    tokens = tokens_of(model, require_clean(model, question.prefix or ""))
+
+    def step_json(length: int) -> bytes:
+        return to_json(_step_trace(model, step_after(model, tokens[:length]), question.temperature))
+
+    async def pieces() -> AsyncIterator[bytes]:
+        """A step at a time, since a large model's whole trace is hundreds of megabytes."""
+        opening = b'{"vocabulary":%b,"steps":[' % to_json([*model.uchars, "BOS"])
+        for length in range(1, len(tokens) + 1):
+            step = await in_turn(library, question, partial(step_json, length))
+            yield (opening if length == 1 else b",") + step
+        yield b"]}"
+
+    return StreamingResponse(pieces(), media_type="application/json")
+
+
+def _step_trace(model: Model, step: Step, temperature: float) -> StepTrace:
+    return StepTrace(
+        position=step.position,
+        token_id=step.tokens[-1],
+        layers=[_layer_trace(model, step, li) for li in range(model.config.n_layer)],
+        **{
+            name: read(name, step.recorded, model.program, Sampler(temperature))
+            for name in ("tok_emb", "pos_emb", "x_embedded", "logits", "probs")
+        },
+    )
+
+
+def _layer_trace(model: Model, step: Step, li: int) -> LayerTrace:
+    heads = range(model.config.n_head)
+    values = {
+        name: [step.recorded[address(name, li, h)] for h in heads]
+        if GPT_SITES[name].depth == 2
+        else step.recorded[address(name, li)]
+        for name in LayerTrace.model_fields.keys() & GPT_SITES.keys()
+    }
+    return LayerTrace.model_validate({**values, "cache_length": len(step.keys[li])})

@@ -1,0 +1,56 @@
+"""Leading a class, and following one."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from urllib.parse import parse_qsl
+
+import segno
+from fastapi import APIRouter, Depends
+from fastapi.responses import HTMLResponse
+from fastapi.sse import EventSourceResponse
+from pydantic import BaseModel, Field
+
+from ...rendering.render import renderer
+from ...store.recital import recital
+from ..classroom import STAND_IN, Place
+from .dependencies import Class, Models, lecturer_only
+
+router = APIRouter()
+
+
+class Sharing(BaseModel):
+    presented: str
+    shared: str = Field(description="The model that students get")
+    reason: str = Field(default="", description="Why they do not get the one presented")
+
+
+@router.put("/api/class", dependencies=[Depends(lecturer_only)])
+async def lead(classroom: Class, library: Models, place: Place, allow: str = "") -> Sharing:
+    """Moves the class. A model that recites its list is withheld until `allow` has named it."""
+    slug = renderer().deck[place.slug].slug
+    name = dict(parse_qsl(place.query)).get("model") or library.default
+    model = library.get(name)
+    is_cleared = allow == name or classroom.is_cleared(model)
+    if not is_cleared and (reason := await asyncio.to_thread(recital, model, library)):
+        # The rest of the query stays here too: a click can put a recited name in the prefix.
+        classroom.lead(Place(slug, f"model={STAND_IN}"), STAND_IN)
+        return Sharing(presented=name, shared=STAND_IN, reason=f"“{name}” {reason}")
+    classroom.clear(model)
+    classroom.lead(Place(slug, place.query), name)
+    return Sharing(presented=name, shared=name)
+
+
+@router.get("/api/class/events", response_class=EventSourceResponse)
+async def follow(classroom: Class) -> AsyncIterator[Place]:
+    """Where the lecturer is, now and after each move. A slow reader skips to the latest."""
+    while True:
+        moved = classroom.moved
+        if classroom.place:
+            yield classroom.place
+        await moved.wait()
+
+
+@router.get("/parts/join", response_class=HTMLResponse, dependencies=[Depends(lecturer_only)])
+async def join_part(classroom: Class) -> str:
+    picture = segno.make_qr(classroom.invitation).svg_data_uri(light="white", omitsize=True)
+    return renderer().template("join.html", classroom=classroom, picture=picture)

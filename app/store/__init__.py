@@ -1,0 +1,1 @@
+"""The models on offer, and the user's data folder."""

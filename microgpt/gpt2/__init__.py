@@ -1,0 +1,1 @@
+"""OpenAI's GPT-2 small, on the NumPy engine."""

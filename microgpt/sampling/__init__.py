@@ -1,0 +1,1 @@
+"""Writing with a model: what it is given, and how each next token is drawn."""

@@ -1,0 +1,1 @@
+"""Runs gpt.py as it is written, and records where each number came from."""

@@ -1,0 +1,1 @@
+"""Runs, on names or on text, with either engine."""
