@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import median
 
 from microgpt.lists.bundled import bundled_names
-from microgpt_talk.rendering.render import renderer
+from microgpt_talk import shipped
 
 from .timing import Row, megabytes, p95, post, process_and_port
 
@@ -62,7 +62,7 @@ async def type_names(
 
 
 async def lecture(port: int, pid: int, together: bool) -> list[Row]:
-    slugs: list[str] = [slide.slug for slide in renderer().deck.slides[:MAIN_TALK]]
+    slugs: list[str] = [entry.slug for entry in shipped.lecture().entries[:MAIN_TALK]]
     random.shuffle(slugs)
     hall = "Hall on the lecturer's slide" if together else "Hall scattered over the talk"
 

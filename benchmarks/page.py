@@ -7,8 +7,8 @@ from statistics import median
 from playwright.sync_api import Page, sync_playwright
 
 from microgpt.lists.bundled import bundled_names
+from microgpt_talk import shipped
 from microgpt_talk.export import chromium
-from microgpt_talk.rendering.render import renderer
 
 from .timing import Row, p95, server
 
@@ -68,7 +68,7 @@ def echo_times(page: Page, rng: random.Random) -> list[float]:
 
 
 def run() -> Iterator[Row]:
-    rng, slides = random.Random(), renderer().deck.slides
+    rng, slides = random.Random(), shipped.lecture().entries
     with server() as port, sync_playwright() as playwright:
         path = chromium.find(playwright.chromium.executable_path)
         browser = playwright.chromium.launch(executable_path=path, args=chromium.OFFLINE)
@@ -90,10 +90,10 @@ def run() -> Iterator[Row]:
         echoes: list[float] = []
         turns: list[float] = []
         moves: list[float] = []
-        for index, slide in enumerate(slides):
-            open_slide(slide.slug, "prefix=")
+        for index, entry in enumerate(slides):
+            open_slide(entry.slug, "prefix=")
             page.focus("#prefix")
-            typing[slide.slug] = press(page, names_typed_and_erased(rng))
+            typing[entry.slug] = press(page, names_typed_and_erased(rng))
             if index % SLIDES_A_ROUND == 0:
                 echoes += echo_times(page, rng)
                 open_slide(slides[1].slug)

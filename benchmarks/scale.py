@@ -14,7 +14,7 @@ from statistics import median
 from urllib.parse import quote
 
 from microgpt.lists.bundled import bundled_names
-from microgpt_talk.rendering.render import renderer
+from microgpt_talk import shipped
 
 from .timing import COMMAND, Row, get, megabytes, process_and_port, timed
 
@@ -40,10 +40,10 @@ def typing_cost(model: Path, names: Sequence[str]) -> Cost:
     with process_and_port(*COMMAND[1:], *options) as (pid, port):
         connection, unused = HTTPConnection("127.0.0.1", port), iter(names)
         medians = []
-        for slide in renderer().deck.slides:
-            if not slide.is_slow:
+        for entry in shipped.lecture().entries:
+            if not entry.slide.facts.is_slow:
                 typed = [name[:end] for name in (next(unused), next(unused)) for end in (1, 2, 3)]
-                paths = [f"/parts/slides/{slide.slug}?prefix={quote(text)}" for text in typed]
+                paths = [f"/parts/slides/{entry.slug}?prefix={quote(text)}" for text in typed]
                 medians.append(median(timed(get, connection, path) for path in paths))
         return median(medians), megabytes(pid, "VmHWM")
 
@@ -74,9 +74,9 @@ def largest_model(rng: random.Random) -> Iterator[Row]:
                 return timed(get, HTTPConnection("127.0.0.1", port), path)
 
             def visit_everything() -> float:
-                for slide in renderer().deck.slides:
-                    if not slide.is_slow:
-                        visit(f"/parts/slides/{slide.slug}?prefix={names[0]}")
+                for entry in shipped.lecture().entries:
+                    if not entry.slide.facts.is_slow:
+                        visit(f"/parts/slides/{entry.slug}?prefix={names[0]}")
                 return visit(f"/parts/inspector?var=logits&cell=0&prefix={names[0]}")
 
             with ThreadPoolExecutor(1) as viewer:

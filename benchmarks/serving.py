@@ -11,10 +11,7 @@ from statistics import median
 from string import ascii_lowercase
 
 from microgpt.lists.bundled import bundled_names
-from microgpt_talk.rendering.deck import Slide
-from microgpt_talk.rendering.render import renderer
-from microgpt_talk.rendering.state import State
-from microgpt_talk.rendering.view import View
+from microgpt_talk import shipped
 from microgpt_talk.store.library import Library
 
 from .timing import Row, get, server, timed
@@ -29,15 +26,15 @@ def start_up() -> float:
 
 def rendering_alone(rng: random.Random) -> Row:
     """In this process, so without HTTP and without a client."""
-    library, times = Library(), {}
-    for slide in renderer().deck.slides:
-        if not slide.is_slow:
+    talk, times = shipped.talk(Library()), {}
+    for entry in shipped.lecture().entries:
+        if not entry.slide.facts.is_slow:
 
-            def render(prefix: str, slide: Slide = slide) -> None:
-                renderer().page(slide, View(library, State(prefix=prefix)))
+            def render(prefix: str, slug: str = entry.slug) -> None:
+                talk.respond(f"/slides/{slug}", {"prefix": prefix})
 
             words = ["".join(rng.choices(ascii_lowercase, k=15)) for _ in range(3)]
-            times[slide.slug] = median(timed(render, w[:n]) for w in words for n in range(1, 16))
+            times[entry.slug] = median(timed(render, w[:n]) for w in words for n in range(1, 16))
     slowest = max(times, key=times.__getitem__)
     return Row(f"Rendering alone, one more letter: slowest ({slowest})", times[slowest])
 

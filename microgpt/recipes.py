@@ -21,9 +21,18 @@ LIMITS = {  # field: (what to call it, the most it may be)
 
 
 @dataclass(frozen=True)
+class Hyperparameters(Config):
+    """gpt.py's settings, and three ways in which Karpathy's earlier program differed from it."""
+
+    out_std: float = 0.08  # size of the first weights of attn_wo and mlp_fc2
+    relu_power: int = 1
+    cosine_decay: bool = False  # else the learning rate falls in a straight line
+
+
+@dataclass(frozen=True)
 class Recipe:
     name: str
-    config: Config = field(default_factory=Config)
+    config: Hyperparameters = field(default_factory=Hyperparameters)
     batch_size: int = 1
     seed: int = 42
     holds_out: bool = False
@@ -68,11 +77,17 @@ class Recipe:
 RECIPES = {
     recipe.name: recipe
     for recipe in (
-        Recipe("talk", Config(num_steps=12_000), batch_size=64, holds_out=True, dtype="float32"),
+        Recipe(
+            "talk",
+            Hyperparameters(num_steps=12_000),
+            batch_size=64,
+            holds_out=True,
+            dtype="float32",
+        ),
         Recipe("gist"),
         Recipe(
             "gist-early",
-            Config(
+            Hyperparameters(
                 block_size=8,
                 init_std=0.02,
                 out_std=0.0,
@@ -84,7 +99,13 @@ RECIPES = {
             fits_longest_name=False,
         ),
         # Far more than a short list needs, so that it can be seen to memorise.
-        Recipe("jin-yong", Config(n_layer=2, num_steps=1000), 16, holds_out=True, dtype="float32"),
+        Recipe(
+            "jin-yong",
+            Hyperparameters(n_layer=2, num_steps=1000),
+            16,
+            holds_out=True,
+            dtype="float32",
+        ),
     )
 }
 MEMORISING = "jin-yong"  # the one recipe for names whose steps are not fitted to the list
@@ -92,7 +113,7 @@ MEMORISING = "jin-yong"  # the one recipe for names whose steps are not fitted t
 # nanoGPT's budget for a CPU.
 TINY_GPT = Recipe(
     "tiny-gpt",
-    Config(
+    Hyperparameters(
         n_layer=4,
         n_embd=128,
         block_size=64,

@@ -10,8 +10,9 @@ from microgpt.lists.bundled import bundled_names
 from microgpt.recipes import RECIPES
 from microgpt.store import model_file
 from microgpt.training.run import train
-from microgpt_talk.server.application import create_app
 from microgpt_talk.store.library import Library
+
+import talks
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -73,6 +74,6 @@ def client(deep_model_file):
     library = Library(str(deep_model_file))
     library.default = "talk"
     with TestClient(
-        create_app(library), base_url="http://localhost", client=("127.0.0.1", 1)
+        talks.app_for(library), base_url="http://localhost", client=("127.0.0.1", 1)
     ) as client:
         yield client

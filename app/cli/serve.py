@@ -13,6 +13,7 @@ from fastapi import FastAPI
 
 from microgpt.errors import InputError
 
+from .. import shipped
 from ..server.application import create_app
 from ..server.classroom import STAND_IN, Classroom, local_addresses
 from ..server.worker import calm_the_collector
@@ -37,7 +38,7 @@ def run(options: Namespace) -> None:
     with listen(EVERY_INTERFACE if options.share else LOOPBACK, options.port) as listener:
         library, port = Library(options.model, options.gpt2), listener.getsockname()[1]
         classroom = Classroom(addresses, port) if options.share else None
-        app = create_app(library, classroom)
+        app = create_app(shipped.talk(library), classroom)
         url = f"http://{LOOPBACK}:{port}/"
         print(f"The talk is at {url} (Ctrl-C stops it)", flush=True)
         if classroom:

@@ -1,63 +1,62 @@
 """Everything else that is made from the slide files: the article, the listing and handouts."""
 
-import base64
-import re
-from importlib.resources import files
-from urllib.parse import unquote
+from __future__ import annotations
 
-from markupsafe import Markup
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
-from .deck import Chapter, Slide
-from .render import Frame, renderer
+from .catalogue import Chapter
+from .frames import Frame, listing_frame, questions_frame, slide_frame
+from .lecture import Entry
 from .view import View
 
-FONT_FOLDERS = {"sans": "fontpkg_ibm_plex_sans", "mono": "fontpkg_ibm_plex_mono"}
-FROZEN_STYLES = ("theme", "stage", "figure", "code", "panels", "print", "frozen")
-FROZEN_SCRIPTS = ("keys", "touch", "pointing", "memory", "theme", "frozen")
+if TYPE_CHECKING:
+    from .talk import Talk
+
+Fields = Mapping[str, str]
 
 
-def section(slide: Slide, view: View) -> Frame:
-    return renderer().frame(slide, view, "read/section.html")
+class ArticleChapter(NamedTuple):
+    chapter: Chapter
+    sections: list[Frame]
+    questions: Frame
 
 
-def questions(chapter: Chapter, view: View) -> Frame:
-    html = renderer().template(f"slides/{chapter.folder}/questions.html", view=view)
-    return Frame.of(chapter.folder, {"questions": html}, view)
+class Sheet(NamedTuple):
+    frame: Frame
+    view: View
 
 
-def article(view: View, role: str) -> str:
-    chapters = [
-        (chapter, [section(slide, view) for slide in chapter.slides], questions(chapter, view))
-        for chapter in renderer().deck.chapters
+def section(talk: Talk, entry: Entry, query: Fields) -> Frame:
+    return slide_frame(talk.templates, entry, talk.view(entry.slide, query), "read/section.html")
+
+
+def questions(talk: Talk, chapter: str, query: Fields) -> Frame:
+    unit = talk.lecture.catalogue.questions_of(chapter)
+    return questions_frame(talk.templates, chapter, unit, talk.view(unit, query))
+
+
+def chapters(talk: Talk, query: Fields) -> list[ArticleChapter]:
+    return [
+        ArticleChapter(
+            chapter,
+            [section(talk, entry, query) for entry in entries],
+            questions(talk, chapter.name, query),
+        )
+        for chapter, entries in talk.lecture.chapters
     ]
-    return renderer().template("read/page.html", chapters=chapters, role=role)
 
 
-def listing(view: View) -> Frame:
-    return Frame.of("listing", renderer().regions("code/listing.html", view=view), view)
+def listing(talk: Talk, query: Fields) -> Frame:
+    unit = talk.lecture.catalogue.listing
+    return listing_frame(talk.templates, unit, talk.view(unit, query))
 
 
-def handout(view: View, *, with_notes: bool, template: str = "print.html", **more: str) -> str:
-    """It will be passed on, so it draws on no list of the user's."""
-    view.library.gpt2.settle()
-    view = View(view.library.without_lists(), view.state).with_state(on_paper=True)
-    frames = [renderer().frame(slide, view) for slide in renderer().deck.slides]
-    return renderer().template(template, frames=frames, view=view, with_notes=with_notes, **more)
-
-
-def frozen(view: View, *, with_notes: bool) -> str:
-    """One file that needs no server: styles, fonts and scripts are all inside it."""
-    static = files("microgpt_talk.static")
-    css = "\n".join((static / "css" / f"{name}.css").read_text("utf-8") for name in FROZEN_STYLES)
-    css = re.sub(r"/fonts/(\w+)/([^\"]+)", _font_as_url, css)
-    js = "\n".join((static / "js" / f"{name}.js").read_text("utf-8") for name in FROZEN_SCRIPTS)
-    js = re.sub(r"^import .*$", "", js, flags=re.MULTILINE)  # they now share one scope
-    html = handout(
-        view, with_notes=with_notes, template="frozen.html", css=Markup(css), js=Markup(js)
-    )
-    return html.replace(' href="/slides/', ' href="#')
-
-
-def _font_as_url(found: re.Match[str]) -> str:
-    font = files(FONT_FOLDERS[found[1]]) / "files" / unquote(found[2])
-    return "data:font/ttf;base64," + base64.b64encode(font.read_bytes()).decode()
+def sheets(talk: Talk, query: Fields) -> list[Sheet]:
+    """They will be passed on, so they draw on no list of the user's."""
+    talk.library.gpt2.settle()
+    shown, found = talk.for_others(), []
+    for entry in talk.lecture.entries:
+        view = shown.view(entry.slide, query, on_paper=True)
+        found.append(Sheet(slide_frame(talk.templates, entry, view), view))
+    return found

@@ -13,17 +13,17 @@ from microgpt.tracing.provenance import flatten, terms_of
 from microgpt.tracing.terms import Origin, Term
 from microgpt.tracing.trace import READOUTS, tokens_of
 
-from ..store.library import UnknownNameError
+from ..errors import UnknownNameError
 from .formats import exact
 from .source import Line, source
-from .state import Index, State
+from .state import Alterations, Index, SlideControls, State, Trimming
 from .view import Vec, View
 
 MOST_CELLS_LISTED = 1024
 PRECEDENCE = {"+": 1, "−": 1, "×": 2, "÷": 2, "^": 3, "ln": 4}
 
 
-class Inquiry(State, frozen=True):
+class Inquiry(State, SlideControls, Alterations, Trimming, frozen=True):
     var: Annotated[str, Field(max_length=60, description="A variable's address, such as q.0")]
     # Not `prefix`: that is cleaned, which can merge or reorder marks that the model drew.
     after: str | None = Field(

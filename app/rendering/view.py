@@ -1,7 +1,7 @@
 """A state, resolved against a model: where every figure gets its numbers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode
 
@@ -14,15 +14,17 @@ from microgpt.sampling.trimming import likeliest_first
 from microgpt.store.caches import cached_property
 from microgpt.store.model import Model
 from microgpt.tracing.instrument import GPT_SITES, address
+from microgpt.tracing.program import Program
 from microgpt.tracing.trace import Step, read, step_after, tokens_of
 
 from ..store.library import Library
-from .state import Question, State
+from .state import Alterations, Question, SlideControls, State, Trimming
 
 OPENING_POSITION = 3
 MOST_LETTERS_OFFERED = 27
 MOST_POSITIONS_DRAWN = 16
 TEMPERED = ("scaled", "probs", "trimmed")
+NO_CONTROLS, UNALTERED, UNTRIMMED = SlideControls(), Alterations(), Trimming()
 
 
 @dataclass(slots=True)
@@ -58,32 +60,50 @@ class Vec:
         return only
 
 
+class _AlteredControls(SlideControls, Alterations, frozen=True):
+    pass
+
+
 class Token(NamedTuple):
     position: int
     id: int
     label: str
 
 
-def model_for(library: Library, question: Question) -> Model:
+def model_for(library: Library, question: Question, alterations: Alterations) -> Model:
     model = library.get(question.model)
     if question.step is not None:
         steps = [step for step in model.history if step <= question.step]
         model = model.history[max(steps, default=model.step)]
-    return altered(model, question.parts_off, question.weight_edits)
+    return altered(model, alterations.parts_off, alterations.weight_edits)
 
 
 class View:
-    def __init__(self, library: Library, state: State) -> None:
-        self.library, self.state = library, state
+    def __init__(
+        self,
+        library: Library,
+        program: Program,
+        state: State,
+        controls: SlideControls = NO_CONTROLS,
+        *,
+        on_paper: bool = False,
+    ) -> None:
+        self.library, self.state, self.controls = library, state, controls
+        self.program = program
+        self.on_paper = on_paper  # so show what a click would uncover
+        self.stage = controls.stage
+        self.alterations = controls if isinstance(controls, Alterations) else UNALTERED
+        self.trimming = controls if isinstance(controls, Trimming) else UNTRIMMED
         self.model_name = state.model or library.default
         self.trained = library.get(state.model)
-        self.model = model_for(library, state)
+        self.model = model_for(library, state, self.alterations)
         self.config = self.model.config
         self.head_dim = self.config.n_embd // self.config.n_head
         self.temperature = state.temperature
         self.sampler = Sampler(state.temperature, state.seed)
-        # Only the slide that has the top-k and top-p controls obeys them.
-        self.trimming_sampler = Sampler(state.temperature, state.seed, state.top_k, state.top_p)
+        self.trimming_sampler = replace(
+            self.sampler, top_k=self.trimming.top_k, top_p=self.trimming.top_p
+        )
         self.layer = min(state.layer, self.config.n_layer - 1)
 
         self.typed = example_word(self.trained) if state.prefix is None else state.prefix
@@ -93,7 +113,20 @@ class View:
         self.context = self.prefix[: self.position]  # the letters that the model has read
 
     def with_state(self, **changes: Any) -> "View":
-        return View(self.library, self.state.model_copy(update=changes))
+        return self._with(self.state.model_copy(update=changes), self.controls)
+
+    def altered(self, **changes: str) -> "View":
+        """With other parts `off`, or other `edits`."""
+        kept = {"off": self.alterations.off, "edits": self.alterations.edits}
+        return self._with(self.state, _AlteredControls.parse(kept | changes))
+
+    @property
+    def whole(self) -> "View":
+        """With its sequence played to the end."""
+        return self._with(self.state, self.controls.model_copy(update={"stage": None}))
+
+    def _with(self, state: State, controls: SlideControls) -> "View":
+        return View(self.library, self.program, state, controls, on_paper=self.on_paper)
 
     @property
     def rival(self) -> str:
@@ -188,12 +221,13 @@ class View:
         if at.startswith(TEMPERED):
             query += f"&temperature={self.temperature if temperature is None else temperature}"
         if at.startswith("trimmed") and temperature is None:
-            query += f"&top_k={self.state.top_k}&top_p={self.state.top_p}"
+            query += f"&top_k={self.trimming.top_k}&top_p={self.trimming.top_p}"
         return query
 
     @cached_property
     def _model_query(self) -> str:
-        fields = self.state.model_dump(include={"step", "off", "edits"}, exclude_defaults=True)
+        fields = self.state.model_dump(include={"step"}, exclude_defaults=True)
+        fields |= self.alterations.model_dump(include={"off", "edits"}, exclude_defaults=True)
         return urlencode({"model": self.model_name} | fields, safe=":,")
 
     def row(self, label: str, index: int) -> Vec:
@@ -225,8 +259,8 @@ class View:
 
     def phase(self, stage: int) -> str:
         """A class for the part of a figure that appears at this stage of its sequence."""
-        now = self.state.stage
+        now = self.stage
         return "ahead" if now is not None and now < stage else ""
 
     def at_stage(self, *stages: int) -> bool:
-        return self.state.stage is None or self.state.stage in stages
+        return self.stage is None or self.stage in stages

@@ -4,38 +4,33 @@ import mimetypes
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from importlib.metadata import version
 
 from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, JSONResponse, Response
+from fastapi.responses import Response
 from fastapi.staticfiles import StaticFiles
 
 from microgpt.errors import InputError
 from microgpt.store.model_file import SHIPPED
 
-from ..rendering.render import renderer
-from ..rendering.state import State
-from ..rendering.view import View
-from ..store.library import Library, UnknownModelError, UnknownNameError
-from ..store.storage import SAVE_SECONDS, printable
+from ..rendering.state import describe
+from ..rendering.talk import Talk
+from ..store.storage import SAVE_SECONDS
 from .classroom import Classroom
 from .compression import Compression
 from .door import Door
-from .guard import LOOPBACK_HOSTS, Guard, wants_json
-from .pace import is_large
-from .render_pool import Hall
-from .routes import api, gpt2, guesses, lists, models, pages, reading, training
+from .gpt2_download import BackgroundGpt2
+from .guard import LOOPBACK_HOSTS, Guard
+from .render_pool import RenderPool
+from .routes import api, gpt2, guesses, lists, models, pages, training
 from .routes import classroom as classroom_routes
 from .routes.dependencies import only_whole_characters
-from .trainer import BusyError, Trainer
+from .scheduling import is_large
+from .trainer import Trainer
 
 MAX_JSON_BYTES = 100_000  # a body is parsed before its route asks who sent it
-STATUSES: dict[type[Exception], int] = {
-    UnknownNameError: 404,
-    UnknownModelError: 404,
-    BusyError: 409,
-}
 STATIC_FOLDERS = {
     "/static": ("microgpt_talk.static", ""),
     "/fonts/sans": ("fontpkg_ibm_plex_sans", "files"),
@@ -43,8 +38,8 @@ STATIC_FOLDERS = {
 }
 
 
-def create_app(library: Library, classroom: Classroom | None = None) -> FastAPI:
-    renderer()  # a broken slide file stops us here
+def create_app(talk: Talk, classroom: Classroom | None = None) -> FastAPI:
+    library = talk.library
     mimetypes.add_type("text/javascript", ".js")  # the Windows registry can say text/plain
     app = FastAPI(
         title="microgpt-talk",
@@ -55,10 +50,11 @@ def create_app(library: Library, classroom: Classroom | None = None) -> FastAPI:
         docs_url=None,  # these two pages load scripts from the internet
         redoc_url=None,
     )
-    app.state.library, app.state.lists = library, {}
+    app.state.talk, app.state.lists = replace(talk, role="lecturer" if classroom else "alone"), {}
+    app.state.gpt2 = library.gpt2 = BackgroundGpt2(library.gpt2.folder)
     app.state.trainer = Trainer(library, beside_a_class=classroom is not None)
-    app.state.classroom, app.state.hall = classroom, classroom and Hall(library)
-    for group in (pages, guesses, api, gpt2, reading, lists, models, training, classroom_routes):
+    app.state.classroom, app.state.pool = classroom, classroom and RenderPool(library)
+    for group in (pages, guesses, api, gpt2, lists, models, training, classroom_routes):
         app.include_router(group.router)
     for path, folder in STATIC_FOLDERS.items():
         app.mount(path, StaticFiles(packages=[folder]))
@@ -74,43 +70,40 @@ def create_app(library: Library, classroom: Classroom | None = None) -> FastAPI:
 @asynccontextmanager
 async def _warm_up(app: FastAPI) -> AsyncIterator[None]:
     """Compiles each slide and measures the model before the first key asks for either."""
+    talk: Talk = app.state.talk
     stopping = threading.Event()
 
     def render_all() -> None:
         stopping.wait(0.3)
-        library = app.state.library
         # A large model would take minutes, beside the requests that take turns with it.
-        state = State(model=SHIPPED[0] if is_large(library.get(None)) else None)
-        for slide in renderer().deck.slides:
-            if not slide.is_slow and not stopping.wait(0.02):  # pauses let pages through
-                renderer().frame(slide, View(library, state))
+        query = {"model": SHIPPED[0]} if is_large(talk.library.get(None)) else {}
+        for entry in talk.lecture.entries:
+            if not entry.slide.facts.is_slow and not stopping.wait(
+                0.02
+            ):  # pauses let pages through
+                talk.respond(f"/parts/slides/{entry.slug}", query)
 
     def sweep() -> None:
-        app.state.library.storage.sweep()
+        talk.library.storage.sweep()
         if not stopping.wait(SAVE_SECONDS):  # what was too young to judge is now old enough
-            app.state.library.storage.sweep()
+            talk.library.storage.sweep()
 
     workers = [threading.Thread(target=job, daemon=True) for job in (render_all, sweep)]
     for worker in workers:
         worker.start()
-    if app.state.hall:
-        app.state.hall.open()
+    if app.state.pool:
+        app.state.pool.open()
     yield
     stopping.set()
     app.state.trainer.stop_worker()
-    if app.state.hall:
-        app.state.hall.close()
+    if app.state.pool:
+        app.state.pool.close()
     for worker in workers:
         worker.join()
 
 
 def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
-        reason = " ".join(f"Bad {fault['loc'][-1]}: {fault['msg']}." for fault in error.errors())
-    else:
-        reason = str(error)
-    reason, status = printable(reason), STATUSES.get(type(error), 422)
-    if not wants_json(request.scope):
-        return HTMLResponse(renderer().template("refusal.html", reason=reason), status)
-    details = error.details if isinstance(error, InputError) else {}
-    return JSONResponse({"detail": reason, **details}, status)
+        error = InputError(describe(error.errors()))
+    assert isinstance(error, InputError)
+    return pages.as_response(request.app.state.talk.refusal(request.scope["path"], error))

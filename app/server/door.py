@@ -7,9 +7,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ..rendering.render import renderer
+from ..rendering.routing import Visit, is_for_a_script
 from .classroom import Classroom
-from .guard import is_lecturer, wants_json
+from .guard import is_lecturer
 
 OPEN_TO_ALL = ("/static/", "/fonts/")  # the same in every copy, and the code's page needs them
 MOST_WRONG_GUESSES = 10  # from one address, in each period
@@ -71,8 +71,9 @@ def _same(given: str, secret: str) -> bool:
 
 
 def _ask(request: Request, problem: str = "", status: int = 403) -> Response:
-    if wants_json(request.scope):
+    if is_for_a_script(request.scope["path"]):
         detail = problem or "This talk needs its code. Reload the page to enter it."
         return JSONResponse({"detail": detail, "needs_code": True}, status)
     state = {k: v for k, v in request.query_params.items() if k not in ("code", "cookie")}
-    return HTMLResponse(renderer().template("door.html", problem=problem, state=state), status)
+    visit = Visit(request.app.state.talk, request.scope["path"], state, "")
+    return HTMLResponse(visit.page("door.html", problem=problem, state=state), status)

@@ -27,12 +27,6 @@ def is_lecturer(scope: Scope) -> bool:
     return peer == "127.0.0.1" and _host_name(Headers(scope=scope)) in LOOPBACK_HOSTS
 
 
-def wants_json(scope: Scope) -> bool:
-    """Whether a refusal will be read by a script, and not shown as a page."""
-    path: str = scope["path"]
-    return path.startswith(("/api/", "/parts/"))
-
-
 def _host_name(headers: Headers) -> str:
     return headers.get("host", "").partition(":")[0].lower()
 

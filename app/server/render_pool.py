@@ -4,6 +4,7 @@ import asyncio
 import gzip
 import os
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from dataclasses import replace
 from functools import cache
 from weakref import ref
 
@@ -11,29 +12,30 @@ from microgpt.errors import InputError
 from microgpt.store.caches import MEGABYTE, SizedCache
 from microgpt.store.model_file import SHIPPED
 
-from ..rendering.deck import Slide
-from ..rendering.render import renderer
-from ..rendering.state import State
-from ..rendering.view import View
+from .. import shipped
+from ..rendering.routing import Reply
+from ..rendering.talk import Talk
 from ..store.library import Library
-from . import worker
-from .pace import is_large
-from .routes.turns import drawn
+from . import scheduling, worker
+from .scheduling import is_large
 
 MOST_HELPERS = 4
 FRAMES_KEPT = 3000  # a class that follows one lecturer asks for the same ones many times over
 
+Fields = dict[str, str]
 
-class Hall:
+
+class RenderPool:
     def __init__(self, library: Library) -> None:
         # A large model stays in this process: a copy in every helper would take gigabytes.
         self._opened = SHIPPED[0] if is_large(library.get(None)) else library.opened
-        self._frames: SizedCache[bytes] = SizedCache(FRAMES_KEPT, 50 * MEGABYTE)
+        self._replies: SizedCache[Reply] = SizedCache(FRAMES_KEPT, 50 * MEGABYTE)
         self._drawing_here = asyncio.Lock()  # so the lecturer waits for one student at most
-        self._drawing: dict[object, asyncio.Task[bytes]] = {}
+        self._drawing: dict[object, asyncio.Task[Reply]] = {}
         self._warming: list[Future[None]] = []
         self._count = min(os.cpu_count() or 1, MOST_HELPERS)
-        self._helpers = ProcessPoolExecutor(self._count, worker.CONTEXT, worker.settle_in)
+        self._context = worker.Recording()
+        self._helpers = ProcessPoolExecutor(self._count, self._context, worker.settle_in)
 
     @property
     def is_busy(self) -> bool:
@@ -45,56 +47,66 @@ class Hall:
 
     def close(self) -> None:
         self._helpers.shutdown(wait=False, cancel_futures=True)
-        for process in worker.CONTEXT.active_children():
-            process.kill()
+        self._context.kill_all()
 
-    async def frame(self, slide: Slide, view: View, presented: str) -> bytes:
-        """As gzipped JSON."""
-        key = (slide, view.state, ref(view.trained), presented)
-        if frame := self._frames.get(key):
-            return frame
+    async def respond(self, talk: Talk, path: str, query: Fields, presented: str) -> Reply:
+        """As `talk.respond`, but gzipped."""
+        is_slow, [name, *_] = talk.demands(path, query)
+        if is_slow or name not in talk.library.names:
+            return await scheduling.respond(talk, path, query)
+        query = query | {"model": name}
+        key = (path, frozenset(query.items()), ref(talk.library.get(name)), presented)
+        if reply := self._replies.get(key):
+            return reply
         # When the lecturer turns a page, the whole class asks for it before it has been drawn.
         if key not in self._drawing:
-            self._drawing[key] = asyncio.create_task(self._draw(key, slide, view, presented))
+            self._drawing[key] = asyncio.create_task(self._draw(key, talk, path, query, presented))
         return await asyncio.shield(self._drawing[key])
 
-    async def _draw(self, key: object, slide: Slide, view: View, presented: str) -> bytes:
+    async def _draw(self, key: object, talk: Talk, path: str, query: Fields, shown: str) -> Reply:
         try:
-            frame = await self._from_a_helper(slide, view, presented)
-            if frame is None:
+            reply = await self._from_a_helper(talk, path, query, shown)
+            if reply is None:
                 async with self._drawing_here:
-                    frame = await drawn(_packed, slide, view)
+                    reply = _gzipped(await scheduling.respond(talk, path, query))
         finally:
             del self._drawing[key]
-        self._frames.put(key, frame, len(frame))
-        return frame
+        self._replies.put(key, reply, len(reply.body))
+        return reply
 
-    async def _from_a_helper(self, slide: Slide, view: View, presented: str) -> bytes | None:
-        if is_large(view.trained) or not all(job.done() for job in self._warming):
+    async def _from_a_helper(
+        self, talk: Talk, path: str, query: Fields, presented: str
+    ) -> Reply | None:
+        if is_large(talk.library.get(query["model"])) or not all(x.done() for x in self._warming):
             return None
-        state = view.state.model_copy(update={"model": view.model_name})
         try:
-            job = self._helpers.submit(_render, self._opened, presented, slide.slug, state)
-            return await asyncio.wrap_future(job)
-        except (InputError, BrokenExecutor):  # such as a model that is only in our memory
+            job = self._helpers.submit(_respond, self._opened, presented, path, query)
+            reply = await asyncio.wrap_future(job)
+        except (InputError, BrokenExecutor):
             return None
+        return reply if reply.status == 200 else None  # a model may be in our memory alone
 
 
-def _packed(slide: Slide, view: View) -> bytes:
-    return gzip.compress(renderer().frame_json(slide, view), compresslevel=1)
+def _gzipped(reply: Reply) -> Reply:
+    body = gzip.compress(reply.body, compresslevel=1)
+    return replace(reply, body=body, headers={"Content-Encoding": "gzip"})
 
 
 @cache
-def _library(opened: str) -> Library:
-    return Library(opened)
+def _talk(opened: str) -> Talk:
+    return replace(shipped.talk(Library(opened)), role="student")
 
 
-def _render(opened: str, presented: str, slug: str, state: State) -> bytes:
-    return _packed(renderer().deck[slug], View(_library(opened).showing_only(presented), state))
+def _respond(opened: str, presented: str, path: str, query: Fields) -> Reply:
+    talk = _talk(opened)
+    return _gzipped(
+        replace(talk, library=talk.library.showing_only(presented)).respond(path, query)
+    )
 
 
 def _warm_up(opened: str) -> None:
-    for slide in renderer().deck.slides:
-        if not slide.is_slow:
-            _packed(slide, View(_library(opened), State()))
+    talk = _talk(opened).for_others()
+    for entry in talk.lecture.entries:
+        if not entry.slide.facts.is_slow:
+            talk.respond(f"/parts/slides/{entry.slug}")
     worker.calm_the_collector()

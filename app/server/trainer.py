@@ -16,16 +16,13 @@ from microgpt.store.model import Model, Snapshot
 from microgpt.training.lineage import Start
 from microgpt.training.planning import Plan, plan_for_names
 
+from ..errors import BusyError
 from ..store.library import Library
 from ..store.rescue import save_somewhere
 from . import worker
 
 Status = Literal["running", "finished", "cancelled", "failed"]
 SECONDS_TO_STOP = 3  # after that, a cancelled run keeps only its last snapshot
-
-
-class BusyError(InputError):
-    pass
 
 
 @dataclass

@@ -9,11 +9,30 @@ import threading
 import time
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from multiprocessing.context import SpawnContext
+from multiprocessing.process import BaseProcess
+from typing import Any
 
 from microgpt.errors import InputError
 
 CONTEXT = multiprocessing.get_context("spawn")
 REPORT_SECONDS = 0.05
+
+
+class Recording(SpawnContext):
+    """Remembers the processes that it makes, so that a pool can stop its own and no others."""
+
+    def __init__(self) -> None:
+        self._made: list[BaseProcess] = []
+
+    def Process(self, *arguments: Any, **options: Any) -> BaseProcess:  # type: ignore[override]  # noqa: N802
+        self._made.append(CONTEXT.Process(*arguments, **options))
+        return self._made[-1]
+
+    def kill_all(self) -> None:
+        for process in self._made:
+            if process.is_alive():
+                process.kill()
 
 
 def settle_in() -> None:

@@ -14,24 +14,11 @@ from microgpt.store import model_file
 from microgpt.store.caches import per_model
 from microgpt.store.model import ListInfo, Model
 
+from ..errors import UnknownModelError, UnknownNameError
 from .gpt2_source import Gpt2Source
 from .storage import Storage, tidy_name
 
 MOST_UNSAVED = 8
-
-
-class UnknownNameError(InputError):
-    """A model, slide, list or variable that does not exist."""
-
-
-class UnknownModelError(UnknownNameError):
-    def __init__(self, message: str, name: str = "") -> None:
-        super().__init__(message)
-        self.name = name
-
-    @property
-    def details(self) -> dict[str, object]:
-        return {"unknown_model": self.name}
 
 
 class Library:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..gpt import Config
+from ..recipes import Hyperparameters
 from .attention import CausalAttention
 from .batches import Batch, split
 from .layers import (
@@ -28,7 +28,7 @@ class Network:
     """Holds the values of its last pass, so one thread at a time may use it."""
 
     def __init__(
-        self, config: Config, parameters: Parameters, dropout: float = 0, seed: int = 0
+        self, config: Hyperparameters, parameters: Parameters, dropout: float = 0, seed: int = 0
     ) -> None:
         self.config, self.parameters = config, parameters
         self._dropout, self._rng = dropout, np.random.default_rng(seed) if dropout else None

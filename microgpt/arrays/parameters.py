@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ..gpt import Config
+from ..recipes import Hyperparameters
 
 Array = NDArray[Any]
 Shapes = dict[str, tuple[int, ...]]
@@ -20,7 +20,7 @@ class Weight(NamedTuple):
     grad: Array
 
 
-def shapes(config: Config, vocab_size: int, is_gpt2: bool = False) -> Shapes:
+def shapes(config: Hyperparameters, vocab_size: int, is_gpt2: bool = False) -> Shapes:
     """Matrices first, in the order in which `gpt.init` draws them; then any gains and biases."""
     n = config.n_embd
     matrices: Shapes = {"wte": (vocab_size, n), "wpe": (config.block_size, n)}
@@ -40,12 +40,14 @@ def shapes(config: Config, vocab_size: int, is_gpt2: bool = False) -> Shapes:
     return matrices | gains | {f"{name}.bias": shape[:1] for name, shape in biased.items()}
 
 
-def count_parameters(config: Config, vocab_size: int, is_gpt2: bool = False) -> int:
+def count_parameters(config: Hyperparameters, vocab_size: int, is_gpt2: bool = False) -> int:
     table = shapes(config, vocab_size, is_gpt2)
     return sum(map(math.prod, table.values()))
 
 
-def initial_weights(config: Config, vocab_size: int, rng: random.Random) -> dict[str, Array]:
+def initial_weights(
+    config: Hyperparameters, vocab_size: int, rng: random.Random
+) -> dict[str, Array]:
     """The same draws as `gpt.init`, so that one seed gives both engines one starting point."""
     weights = {}
     for name, shape in shapes(config, vocab_size).items():
@@ -54,7 +56,9 @@ def initial_weights(config: Config, vocab_size: int, rng: random.Random) -> dict
     return weights
 
 
-def initial_gpt2(config: Config, vocab_size: int, seed: int, scaled: bool = True) -> "Parameters":
+def initial_gpt2(
+    config: Hyperparameters, vocab_size: int, seed: int, scaled: bool = True
+) -> "Parameters":
     parameters = Parameters.zeros(shapes(config, vocab_size, is_gpt2=True), np.float32)
     rng = np.random.default_rng(seed)
     for name in parameters.names:

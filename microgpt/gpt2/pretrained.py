@@ -16,7 +16,7 @@ import safetensors
 
 from ..arrays.parameters import Parameters, shapes
 from ..errors import InputError
-from ..gpt import Config
+from ..recipes import Hyperparameters
 from ..sampling.reader import Ids, Reader
 from ..store.files import sweep_drafts
 
@@ -28,7 +28,7 @@ FILES = {  # with the SHA-256 of each, at that revision
     "model.safetensors": "248dfc3911869ec493c76e65bf2fcf7f615828b0254c12b473182f0f81d3a707",
 }
 DOWNLOAD_MEGABYTES = 550
-SMALL = Config(n_layer=12, n_embd=768, n_head=12, block_size=1024)
+SMALL = Hyperparameters(n_layer=12, n_embd=768, n_head=12, block_size=1024)
 VOCAB_SIZE = 50_257
 MOST_PROMPT_TOKENS = 200
 ROOM = 256  # for a prompt and what follows it. More would take the process past 1.5 GB.

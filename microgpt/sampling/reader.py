@@ -15,7 +15,7 @@ from ..arrays.batches import one_text
 from ..arrays.network import Network
 from ..arrays.parameters import Array, Parameters
 from ..errors import InputError
-from ..gpt import Config
+from ..recipes import Hyperparameters
 from ..store.model import Model
 from .sampler import Sampler
 
@@ -67,7 +67,7 @@ class Reading:
 
 class Reader:
     def __init__(
-        self, config: Config, parameters: Parameters, vocabulary: Vocabulary, room: int
+        self, config: Hyperparameters, parameters: Parameters, vocabulary: Vocabulary, room: int
     ) -> None:
         self.config, self.parameters, self.vocabulary, self.room = (
             config,

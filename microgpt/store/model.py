@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 
 from ..arrays.network import Network
 from ..arrays.parameters import Array, Parameters
-from ..gpt import GPT, Config, Matrix
-from ..recipes import Recipe
+from ..gpt import GPT, Matrix
+from ..recipes import Hyperparameters, Recipe
 from .caches import FLOAT_BYTES, MEGABYTE, cached_property, per_model
 
 Weights = dict[str, Array]
@@ -64,7 +64,7 @@ class Model:
         return (*(ancestor.trained_on for ancestor in self.ancestors), self.trained_on)
 
     @property
-    def config(self) -> Config:
+    def config(self) -> Hyperparameters:
         return self.recipe.config
 
     @property

@@ -13,16 +13,18 @@ const pagePart = (params) =>
 
 // The bar's chips and messages come with any slide, so it asks for a light one.
 const barElement = document.querySelector(".bar");
-const page = new Session("/slides", "tokenizer", location.search);
-const bar = new Bar(barElement, page);
-listenToTools(
-  barElement,
-  (changes) => page.set(changes),
-  () => page.params,
+const fieldsOf = (part) => JSON.parse(part.dataset.fields);
+const page = new Session(
+  "/slides",
+  "tokenizer",
+  location.search,
+  fieldsOf(document.querySelector("[data-fields]")),
 );
+const bar = new Bar(barElement, page);
+listenToTools(barElement, page, (changes) => page.set(changes));
 page.on("frame", (frame) => {
   paint(barElement, frame);
-  bar.show(frame.controls);
+  bar.show(frame.bar);
 });
 const writeAddress = () =>
   history.replaceState(null, "", `?${changed("", pagePart(page.params))}${location.hash}`);
@@ -39,7 +41,12 @@ const observer = new IntersectionObserver(
 );
 
 for (const part of document.querySelectorAll("[data-base]")) {
-  const session = new Session(part.dataset.base, part.dataset.slug, location.search);
+  const session = new Session(
+    part.dataset.base,
+    part.dataset.slug,
+    location.search,
+    fieldsOf(part),
+  );
   session.asleep = true;
   sessions.set(part, session);
   observer.observe(part);

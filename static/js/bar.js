@@ -1,12 +1,8 @@
 // The bar of inputs that every figure follows: prefix, position, temperature, model and step.
 
-import { withModel } from "./session.js";
-
 const CHIPS_THAT_ALWAYS_FIT = 5;
 const SETTLE_MS = 20;
 const TEMPERATURES = [0.5, 1, 1.5];
-
-export const typing = (prefix) => ({ prefix, position: null, stage: null, place: null });
 
 /** Setting the same value again would still cost a layout, or move the caret. */
 function update(element, property, value) {
@@ -22,7 +18,9 @@ export class Bar {
     for (const id of ["prefix", "temperature", "model", "step", "problem", "connection"]) {
       this[id] = element.querySelector(`#${id}`);
     }
-    this.prefix.addEventListener("input", () => session.set(typing(this.prefix.value)));
+    this.prefix.addEventListener("input", () =>
+      session.set(session.typing({ prefix: this.prefix.value })),
+    );
     this.temperature.addEventListener("input", () =>
       session.set({ temperature: this.temperature.value }),
     );
@@ -37,7 +35,7 @@ export class Bar {
     element.addEventListener("compositionstart", () => element.classList.add("composing"));
     element.addEventListener("compositionend", () => element.classList.remove("composing"));
     session.on("status", (text) => update(this.connection, "textContent", text));
-    this.show(JSON.parse(element.dataset.controls));
+    this.show(JSON.parse(element.dataset.shown));
   }
 
   get nextTemperature() {
@@ -49,7 +47,7 @@ export class Bar {
   useModel(model, onlyFrom = null) {
     if (!onlyFrom || onlyFrom === this.shown.model) {
       this.#isNewModel = true;
-      this.session.set(withModel(model));
+      this.session.set(this.session.withModel(model));
     }
     this.session.refresh();
   }
@@ -81,7 +79,7 @@ export class Bar {
     // A model with another alphabet offers its own word.
     const cannotRead = this.#isNewModel && controls.typed && !controls.prefix;
     this.#isNewModel = false;
-    if (cannotRead) this.session.set(typing(null));
+    if (cannotRead) this.session.set(this.session.typing({ prefix: null }));
   }
 
   #showSlider(slider, value, text) {

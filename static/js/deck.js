@@ -21,7 +21,12 @@ export const cards = [
 ];
 const slugs = cards.map((card) => card.dataset.slide);
 
-export const session = new Session(base, stage.dataset.slug, location.search);
+export const session = new Session(
+  base,
+  stage.dataset.slug,
+  location.search,
+  JSON.parse(stage.dataset.fields),
+);
 const figure = new LiveFigure(stage, session);
 const bar = new Bar(stage.querySelector(".bar"), session);
 const address = new Address(session, is("presenter") ? "/presenter" : base, slugs[0]);
@@ -113,7 +118,7 @@ function run(action) {
   if (!dialog || ![dialog.id, "leave"].includes(action)) actions[action]();
 }
 
-session.on("frame", (frame) => bar.show(frame.controls));
+session.on("frame", (frame) => bar.show(frame.bar));
 trail(session, () => {
   const { slug, query } = session;
   address.record(slug, figure.player.isEndless ? changed(query, { stage: null }) : query);

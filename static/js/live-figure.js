@@ -14,7 +14,7 @@ export class LiveFigure {
     this.player = new Player(root, session);
     this.pointing = new Pointing(root);
     this.inspector = new Inspector(root, session);
-    listenToTools(root, set, () => session.params);
+    listenToTools(root, session, set);
     session.on("frame", (frame) => {
       const isNewSlide = root.dataset.slug !== frame.slug;
       paint(root, frame);

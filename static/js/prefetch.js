@@ -1,6 +1,5 @@
 // A round trip lands a frame late. So while idle, the page fetches what the next key may ask for.
 
-import { typing } from "./bar.js";
 import { prepare } from "./paint.js";
 import { changed } from "./session.js";
 import { StandIn } from "./stand-in.js";
@@ -27,7 +26,9 @@ export function prefetchWhileIdle(stage, session, bar, slugs) {
       // With the whole word selected, as after "/", a letter replaces it.
       const kept = bar.prefix.selectionStart === 0 ? "" : typed;
       const erased = [...typed].slice(0, -1).join("");
-      return [erased, ...[...likely].map((letter) => kept + letter)].map(typing);
+      return [erased, ...[...likely].map((letter) => kept + letter)].map((prefix) =>
+        session.typing({ prefix }),
+      );
     }
     if (document.activeElement !== bar.temperature) return [];
     return SLIDER_STEPS.map((steps) => temperature + steps * bar.temperature.step)

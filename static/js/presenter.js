@@ -7,7 +7,7 @@ import { paint } from "./paint.js";
 import { Session } from "./session.js";
 
 const upcoming = document.querySelector(".upcoming");
-const nextSession = new Session("/slides", "", "");
+const nextSession = new Session("/slides", "", "", session.fields);
 const place = () => cards.findIndex((card) => card.dataset.slide === session.slug);
 
 function showNext() {

@@ -5,15 +5,7 @@ import { asJson } from "./request.js";
 const RETRY_MS = 700;
 const GIVE_UP_MS = 30000;
 const FRAMES_KEPT = 300;
-// These fields mean something different on each slide, so they do not carry over.
-const OF_ONE_SLIDE = ["stage", "matrix", "row", "column", "place", "top_k", "top_p"];
-// In the talk, a slide that said nothing of these would seem to show the whole model.
-const ALTERATIONS = ["off", "edits"];
-const OF_ONE_MODEL = ["step", "stage", "head", "detector", "row", "edits"];
-
 const cleared = (names) => Object.fromEntries(names.map((name) => [name, null]));
-
-export const withModel = (model) => ({ model, ...cleared(OF_ONE_MODEL) });
 
 /** `null` puts a field back to its default. So does "", except for text that may be empty. */
 export function changed(query, changes) {
@@ -43,8 +35,10 @@ export class Session extends EventTarget {
   #offline = false;
   #asleep = false;
 
-  constructor(base, slug, query) {
+  /** `fields` says which fields of the query are shared, and so on. Each frame says it anew. */
+  constructor(base, slug, query, fields) {
     super();
+    this.fields = fields;
     this.base = base;
     this.slug = slug;
     this.query = changed(query, {});
@@ -66,11 +60,21 @@ export class Session extends EventTarget {
 
   /** The fields that mean the same on any page. */
   get lastingQuery() {
-    return changed(this.query, cleared([...OF_ONE_SLIDE, ...ALTERATIONS]));
+    return this.#only(this.fields.shared);
   }
 
   get queryForAnotherSlide() {
-    return this.base === "/lab" ? changed(this.query, cleared(OF_ONE_SLIDE)) : this.lastingQuery;
+    return this.#only([...this.fields.shared, ...this.fields.carried]);
+  }
+
+  /** The changes that another model brings. */
+  withModel(model) {
+    return { ...cleared(this.fields.ofOneModel), model };
+  }
+
+  /** The changes that typing brings. `text` is `{ prefix }` or `{ prompt }`. */
+  typing(text) {
+    return { ...cleared(this.fields.ofOneText), ...text };
   }
 
   /** A sleeping session keeps its state, and asks for nothing until it wakes. */
@@ -128,6 +132,10 @@ export class Session extends EventTarget {
     this.addEventListener(type, (event) => listener(event.detail));
   }
 
+  #only(names) {
+    return String(new URLSearchParams([...this.params].filter(([name]) => names.includes(name))));
+  }
+
   get #wanted() {
     return this.#placeOf(this.slug, this.query);
   }
@@ -165,6 +173,7 @@ export class Session extends EventTarget {
     const frame = this.#frames.get(wanted.path);
     if (!frame) return false;
     this.#shown = wanted;
+    this.fields = frame.fields;
     this.#emit("status", "");
     this.#emit("frame", frame);
     return this.#wanted.path === wanted.path;
@@ -172,8 +181,8 @@ export class Session extends EventTarget {
 
   /** A model can be deleted, or leave the projector, while a state still names it. */
   #doWithout(model) {
-    const field = ["model", "other"].find((name) => this.params.get(name) === model);
-    if (field) this.set(field === "model" ? withModel(null) : { other: null }, "server");
+    const field = this.fields.namesAModel.find((name) => this.params.get(name) === model);
+    if (field) this.set(field === "model" ? this.withModel(null) : { [field]: null }, "server");
     return Boolean(field);
   }
 

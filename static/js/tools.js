@@ -1,6 +1,6 @@
 // The controls in and under a figure. Each says in its markup which field it sets.
 
-export function listenToTools(root, set, current) {
+export function listenToTools(root, session, set) {
   root.addEventListener("click", ({ target }) => {
     const setter = target.closest("[data-set]");
     if (!setter) return;
@@ -13,15 +13,15 @@ export function listenToTools(root, set, current) {
   root.addEventListener("input", ({ target }) => {
     if (!target.name || !target.closest(".tools")) return;
     const { valid, rangeOverflow, rangeUnderflow } = target.validity;
-    const alsoCleared = target.name === "prompt" ? { place: null, stage: null } : {};
-    if (valid) set({ [target.name]: target.value, ...alsoCleared });
+    const change = { [target.name]: target.value };
+    if (valid) set(target.name === "prompt" ? session.typing(change) : change);
     else if (rangeOverflow || rangeUnderflow) target.reportValidity();
   });
 
   // This kind adds to a list in the state, once its value is final.
   root.addEventListener("change", ({ target: { dataset, validity, value } }) => {
     if (!dataset.append || !validity.valid) return;
-    const items = [current().get(dataset.append), dataset.before + value];
+    const items = [session.params.get(dataset.append), dataset.before + value];
     set({ [dataset.append]: items.filter(Boolean).join(",") });
   });
 

@@ -10,10 +10,11 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
-from microgpt_talk.rendering.render import renderer
 from microgpt_talk.rendering.source import source
 
-SLIDES = renderer().deck.slides
+import talks
+
+SLIDES = talks.ENTRIES
 PHONE = {"viewport": {"width": 390, "height": 844}}
 
 
@@ -59,7 +60,7 @@ def test_the_articles_figures_are_live_for_one_reader_only(visit):
 
 def test_a_question_keeps_its_answer_until_one_is_chosen(visit):
     page = visit("/read")
-    assert page.locator(".questions").count() == len(renderer().deck.chapters)
+    assert page.locator(".questions").count() == len(talks.CHAPTERS)
     question = page.get_by_role("group", name="What is w.grad?")
     expect(question.locator(".verdict")).to_be_hidden()
     question.get_by_label("4", exact=True).check()

@@ -28,7 +28,7 @@ def press(root, name):
 
 @pytest.mark.parametrize("path", ["autoregression", "/read"])
 def test_it_explains_a_drawn_letter_and_follows_the_next_draw(visit, path):
-    page = visit(path, place=0, seed=1)
+    page = visit(path, from_nothing=1, seed=1)
     part = page.locator('[data-slug="autoregression"]')
     before = open_on(page, part.locator('.cells[data-var="probs"] [data-cell]').nth(1), 100)
     press(part, "Draw again")

@@ -6,9 +6,10 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from microgpt.store import model_file
-from microgpt_talk.rendering.render import renderer
 
-SLUGS = [slide.slug for slide in renderer().deck.slides]
+import talks
+
+SLUGS = talks.SLUGS
 FIND_FAULTS = (Path(__file__).parent / "layout_faults.js").read_text()
 SCREENS = [{"width": 1920, "height": 1080}, {"width": 1024, "height": 768}]
 PREFIXES = ["", "emma", "christopherjame"]
@@ -45,7 +46,7 @@ def test_no_text_is_small_clipped_or_overlapping(visit, serve, request, model):
 @pytest.mark.parametrize("model", ["talk", "jin-yong"])
 def test_the_lab_is_laid_out_as_well(visit, model):
     page = visit("/lab", model=model, off="mlp0")
-    benches = each_slide(page, [bench.slug for bench in renderer().lab.slides])
+    benches = each_slide(page, talks.BENCHES)
     assert [fault for _ in benches for fault in page.evaluate(FIND_FAULTS)] == []
 
 

@@ -1,13 +1,14 @@
 """Choosing and checking a list in the training dialog."""
 
 import os
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
-NOT_UNICODE = Path(__file__).parents[1] / "data/libreoffice/windows-1252.csv"
+import talks
+
+NOT_UNICODE = talks.DATA / "libreoffice/windows-1252.csv"
 
 
 @pytest.fixture

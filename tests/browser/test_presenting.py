@@ -5,9 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from microgpt_talk.rendering.render import renderer
+import talks
 
-SLUGS = [slide.slug for slide in renderer().deck.slides]
+SLUGS = talks.SLUGS
 
 
 def expect_slide(page, slug):

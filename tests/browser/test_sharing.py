@@ -2,7 +2,6 @@
 
 import io
 import sys
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -11,6 +10,8 @@ from pypdf import PdfReader
 from microgpt.recipes import RECIPES
 from microgpt.training.run import train
 from microgpt_talk.store.library import Library
+
+import talks
 
 pytestmark = pytest.mark.skipif(sys.platform == "darwin", reason="macOS has no 127.0.0.2")
 
@@ -24,7 +25,7 @@ def talk(serve, tmp_path, monkeypatch):
     monkeypatch.setenv("MICROGPT_TALK_DATA", str(tmp_path))
     model = train(ROSTER, RECIPES["talk"].changed(num_steps=200), "class.txt").model
     Library().add(model, "my-class", ROSTER)
-    with serve(program=[Path(__file__).with_name("share_on_loopback.py")]) as url:
+    with serve(program=[talks.SUPPORT / "share_on_loopback.py"]) as url:
         yield url, url.replace("127.0.0.1", "127.0.0.2")
 
 

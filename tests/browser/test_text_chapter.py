@@ -2,14 +2,15 @@
 
 import re
 import runpy
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from microgpt.gpt2 import pretrained
 
-SMALL_GPT2 = Path(__file__).parents[1] / "small_gpt2.py"
+import talks
+
+SMALL_GPT2 = talks.SUPPORT / "small_gpt2.py"
 
 
 def test_typing_a_line_moves_the_small_model(visit):

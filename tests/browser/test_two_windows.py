@@ -3,10 +3,11 @@
 import re
 import shutil
 import sys
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
+
+import talks
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
 
@@ -90,7 +91,7 @@ def test_students_follow_wander_and_rejoin(visit, serve, deep_model_file, tmp_pa
     monkeypatch.setenv("MICROGPT_TALK_DATA", str(tmp_path))
     (tmp_path / "models").mkdir()
     shutil.copy(deep_model_file, tmp_path / "models")
-    with serve(program=[Path(__file__).with_name("share_on_loopback.py")]) as url:
+    with serve(program=[talks.SUPPORT / "share_on_loopback.py"]) as url:
         room = url.replace("127.0.0.1", "127.0.0.2")
         lecturer = visit("mlp", at=url, prefix="ava")
         ann, ben = (visit("/", at=room, options=PHONE, code="ABC234") for _ in range(2))

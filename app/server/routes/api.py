@@ -15,15 +15,18 @@ from microgpt.store.model import Model
 from microgpt.tracing.instrument import GPT_SITES, address
 from microgpt.tracing.trace import Step, read, step_after, tokens_of
 
-from ...rendering.render import renderer
-from ...rendering.state import Question
+from ...rendering.state import Alterations, Question
 from ...rendering.view import model_for
-from .dependencies import Models
-from .turns import in_turn
+from ..scheduling import in_turn
+from .dependencies import Models, Viewer
 
 Vector = list[float]
 
 router = APIRouter(prefix="/api")
+
+
+class TraceQuery(Question, Alterations, frozen=True):
+    pass
 
 
 class SlideEntry(BaseModel):
@@ -65,15 +68,19 @@ class Trace(BaseModel):
 
 
 @router.get("/slides")
-def list_slides() -> list[SlideEntry]:
+def list_slides(talk: Viewer) -> list[SlideEntry]:
     """The deck, in order."""
-    return [SlideEntry(**vars(slide)) for slide in renderer().deck.slides]
+    return [
+        SlideEntry(slug=entry.slug, title=entry.title, chapter=entry.slide.chapter.title)
+        for entry in talk.lecture.entries
+    ]
 
 
 @router.get("/trace", response_model=Trace)
-async def get_trace(library: Models, question: Annotated[Question, Query()]) -> StreamingResponse:
+async def get_trace(library: Models, question: Annotated[TraceQuery, Query()]) -> StreamingResponse:
     """Every value that `gpt()` computes for a prefix: one step a position, BOS first."""
-    model = await in_turn(library, question, partial(model_for, library, question))
+    named = [question.model or library.default]
+    model = await in_turn(library, named, partial(model_for, library, question, question))
     tokens = tokens_of(model, require_clean(model, question.prefix or ""))
 
     def step_json(length: int) -> bytes:
@@ -83,7 +90,7 @@ async def get_trace(library: Models, question: Annotated[Question, Query()]) -> 
         """A step at a time, since a large model's whole trace is hundreds of megabytes."""
         opening = b'{"vocabulary":%b,"steps":[' % to_json([*model.uchars, "BOS"])
         for length in range(1, len(tokens) + 1):
-            step = await in_turn(library, question, partial(step_json, length))
+            step = await in_turn(library, named, partial(step_json, length))
             yield (opening if length == 1 else b",") + step
         yield b"]}"
 

@@ -10,10 +10,9 @@ from fastapi.responses import HTMLResponse
 from fastapi.sse import EventSourceResponse
 from pydantic import BaseModel, Field
 
-from ...rendering.render import renderer
 from ...store.recital import recital
 from ..classroom import STAND_IN, Place
-from .dependencies import Class, Models, lecturer_only
+from .dependencies import Class, Viewer, lecturer_only
 
 router = APIRouter()
 
@@ -25,9 +24,9 @@ class Sharing(BaseModel):
 
 
 @router.put("/api/class", dependencies=[Depends(lecturer_only)])
-async def lead(classroom: Class, library: Models, place: Place, allow: str = "") -> Sharing:
+async def lead(classroom: Class, talk: Viewer, place: Place, allow: str = "") -> Sharing:
     """Moves the class. A model that recites its list is withheld until `allow` has named it."""
-    slug = renderer().deck[place.slug].slug
+    library, slug = talk.library, talk.lecture[place.slug].slug
     name = dict(parse_qsl(place.query)).get("model") or library.default
     model = library.get(name)
     is_cleared = allow == name or classroom.is_cleared(model)
@@ -51,6 +50,6 @@ async def follow(classroom: Class) -> AsyncIterator[Place]:
 
 
 @router.get("/parts/join", response_class=HTMLResponse, dependencies=[Depends(lecturer_only)])
-async def join_part(classroom: Class) -> str:
+async def join_part(classroom: Class, talk: Viewer) -> str:
     picture = segno.make_qr(classroom.invitation).svg_data_uri(light="white", omitsize=True)
-    return renderer().template("join.html", classroom=classroom, picture=picture)
+    return talk.templates.render("join.html", classroom=classroom, picture=picture)

@@ -10,8 +10,8 @@ from microgpt.recipes import MAX_TEMPERATURE
 from microgpt.sampling.reader import likeliest
 from microgpt.sampling.sampler import Sampler
 
+from ...errors import UnknownNameError
 from ...rendering.state import MOST_PROMPT_CHARACTERS
-from ...store.library import UnknownNameError
 from ..guard import is_lecturer
 from .dependencies import Models, lecturer_only
 
@@ -60,12 +60,12 @@ def predict(library: Models, asked: Annotated[Asked, Query()], request: Request)
 
 
 @router.post("/download", status_code=202, dependencies=[Depends(lecturer_only)])
-def start_download(library: Models) -> None:
+def start_download(request: Request) -> None:
     """Fetches any missing or damaged file from huggingface.co, in the background."""
-    library.gpt2.download()
+    request.app.state.gpt2.download()
 
 
 @router.post("/cancel", status_code=204, dependencies=[Depends(lecturer_only)])
-def cancel_download(library: Models) -> None:
+def cancel_download(request: Request) -> None:
     """Stops the download, if there is one."""
-    library.gpt2.cancel()
+    request.app.state.gpt2.cancel()

@@ -8,23 +8,16 @@ import time
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Depends, Request, Response
-from pydantic import ValidationError
-from pydantic_core import to_json
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams
 
-from microgpt.errors import InputError
-
-from ...rendering.deck import Slide
-from ...rendering.render import Frame, renderer
-from ...rendering.state import State
-from ...rendering.view import View
-from ...store.library import Library
-from ..pace import may_be_slow, names_a_large_model
-from .dependencies import Models, lecturer_only
+from ...rendering.frames import Frame
+from ...rendering.talk import Talk
+from .. import scheduling
+from .dependencies import Viewer, lecturer_only
 
 MOST_GUESSES = 32
 SECONDS_A_REQUEST = 0.07  # any longer, and the next key may find the machine still busy
+NO_FRAME = b"null"
 
 router = APIRouter(dependencies=[Depends(lecturer_only)])
 
@@ -34,31 +27,24 @@ async def guessed_frames(
     deck: Literal["slides", "lab"],
     slug: str,
     queries: Annotated[list[str], Body(max_length=MOST_GUESSES)],
-    library: Models,
+    talk: Viewer,
     request: Request,
 ) -> Response:
     """A frame for as many of the query strings as there is time for. A refused one gives null."""
-    slide = (renderer().lab if deck == "lab" else renderer().deck)[slug]
-    hall = request.app.state.hall
+    pool = request.app.state.pool
     frames, deadline = [], time.monotonic() + SECONDS_A_REQUEST
     for query in queries:
-        frames.append(await _frame_if_any(slide, library, query))
-        if time.monotonic() > deadline or (hall and hall.is_busy):
+        frames.append(await _frame_if_any(talk, f"/parts/{deck}/{slug}", dict(QueryParams(query))))
+        if time.monotonic() > deadline or (pool and pool.is_busy):
             break
         await asyncio.sleep(0)  # a key that was really pressed goes first
-    return Response(to_json(frames), media_type="application/json")
+    return Response(b"[%s]" % b",".join(frames), media_type="application/json")
 
 
-async def _frame_if_any(slide: Slide, library: Library, query: str) -> Frame | None:
-    def draw() -> Frame | None:
-        # One guess at a large model could keep a real key waiting for seconds.
-        if may_be_slow(library, state) and names_a_large_model(library, state):
-            return None
-        return renderer().frame(slide, View(library, state))
-
-    try:
-        state = State.model_validate(dict(QueryParams(query)))
-        is_slow = slide.is_slow or may_be_slow(library, state)
-        return await run_in_threadpool(draw) if is_slow else draw()
-    except (InputError, ValidationError):
-        return None
+async def _frame_if_any(talk: Talk, path: str, query: dict[str, str]) -> bytes:
+    _, models = talk.demands(path, query)
+    # One guess at a large model could keep a real key waiting for seconds.
+    if await scheduling.any_is_large(talk.library, models):
+        return NO_FRAME
+    reply = await scheduling.respond(talk, path, query)
+    return reply.body if reply.status == 200 else NO_FRAME

@@ -10,7 +10,7 @@ from microgpt.lists import LeftOut, read_names
 from microgpt.lists.bundled import BUNDLED_LISTS, fingerprint
 from microgpt.lists.limits import MAX_FILE_BYTES
 
-from ...store.library import UnknownNameError
+from ...errors import UnknownNameError
 from .dependencies import lecturer_only
 from .uploads import LEFT_TO_BODY, Body, Label
 

@@ -12,8 +12,7 @@ from pydantic import BaseModel
 from microgpt.errors import InputError
 from microgpt.store import model_file
 
-from ...rendering.render import renderer
-from .dependencies import Models, lecturer_only
+from .dependencies import Models, Viewer, lecturer_only
 from .uploads import LEFT_TO_BODY, Body, Label
 
 MAX_MODEL_BYTES = 250_000_000
@@ -65,5 +64,5 @@ def delete_model(library: Models, name: str) -> None:
 
 
 @router.get("/parts/trainer/models", response_class=HTMLResponse)
-def models_part(library: Models) -> str:
-    return renderer().template("trainer/models.html", library=library)
+def models_part(talk: Viewer) -> str:
+    return talk.templates.render("trainer/models.html", library=talk.library)

@@ -1,75 +1,42 @@
-"""The deck, the lab and the speaker view: whole pages, and the parts that a page swaps in."""
+"""Hands each of the talk's own paths to `Talk.respond`."""
 
-from typing import Annotated
+from fastapi import APIRouter, Request, Response
 
-from fastapi import APIRouter, Depends, Query, Request, Response
-from fastapi.responses import HTMLResponse
+from ...rendering.pages import routes
+from ...rendering.routing import Reply
+from ...rendering.state import State
+from .. import scheduling
+from .dependencies import Viewer
 
-from ...rendering.inspector import Inquiry, Listing, inspect
-from ...rendering.render import Frame, renderer
-from ...rendering.view import View
-from ..guard import is_lecturer
-from .dependencies import TAKES_STATE, Models, Role, Viewing, lecturer_only
-from .turns import drawn, in_turn
+# Left to FastAPI, the query would take a quarter of a keystroke's time. So /openapi.json is told.
+STATE = [
+    {"name": name, "in": "query", "schema": schema}
+    for name, schema in State.model_json_schema()["properties"].items()
+]
+SLUG = {"name": "slug", "in": "path", "required": True, "schema": {"type": "string"}}
 
 router = APIRouter()
 
 
-@router.get("/parts/slides/{slug}", response_model=Frame, openapi_extra=TAKES_STATE)
-async def slide_parts(slug: str, view: Viewing, request: Request) -> Response:
-    slide, state = renderer().deck[slug], request.app.state
-    takes_gzip = "gzip" in request.headers.get("accept-encoding", "")
-    if slide.is_slow or is_lecturer(request.scope) or not takes_gzip:
-        content, headers = await drawn(renderer().frame_json, slide, view), {}
-    else:
-        content = await state.hall.frame(slide, view, state.classroom.model)
-        headers = {"Content-Encoding": "gzip"}
-    return Response(content, headers=headers, media_type="application/json")
+def as_response(reply: Reply) -> Response:
+    return Response(reply.body, reply.status, reply.headers, reply.media_type)
 
 
-@router.get("/slides/{slug}", response_class=HTMLResponse, openapi_extra=TAKES_STATE)
-async def slide_page(slug: str, view: Viewing, role: Role) -> str:
-    slide = renderer().deck[slug]
-    return await drawn(renderer().page, slide, view, role)
+async def page(talk: Viewer, request: Request) -> Response:
+    path, query = request.scope["path"], dict(request.query_params)
+    is_keystroke = talk.role == "student" and path.startswith("/parts/slides/")
+    if is_keystroke and "gzip" in request.headers.get("accept-encoding", ""):
+        shared = request.app.state
+        return as_response(await shared.pool.respond(talk, path, query, shared.classroom.model))
+    return as_response(await scheduling.respond(talk, path, query))
 
 
-@router.get("/", response_class=HTMLResponse)
-async def first_slide(view: Viewing, role: Role) -> str:
-    return await drawn(renderer().page, renderer().deck.slides[0], view, role)
-
-
-@router.get("/parts/lab/{slug}", openapi_extra=TAKES_STATE)
-async def bench_parts(slug: str, view: Viewing) -> Frame:
-    return await drawn(renderer().frame, renderer().lab[slug], view)
-
-
-@router.get("/lab/{slug}", response_class=HTMLResponse)
-async def bench_page(slug: str, view: Viewing, role: Role) -> str:
-    return await drawn(renderer().page, renderer().lab[slug], view, role)
-
-
-@router.get("/lab", response_class=HTMLResponse)
-async def first_bench(view: Viewing, role: Role) -> str:
-    return await drawn(renderer().page, renderer().lab.slides[0], view, role)
-
-
-@router.get("/presenter/{slug}", response_class=HTMLResponse, dependencies=[Depends(lecturer_only)])
-async def speaker_view(slug: str, view: Viewing, role: Role) -> str:
-    slide = renderer().deck[slug]
-    return await drawn(renderer().page, slide, view, role, "presenter.html")
-
-
-@router.get("/presenter", response_class=HTMLResponse, dependencies=[Depends(lecturer_only)])
-async def first_speaker_view(view: Viewing, role: Role) -> str:
-    return await drawn(renderer().page, renderer().deck.slides[0], view, role, "presenter.html")
-
-
-@router.get("/parts/inspector", response_class=HTMLResponse)
-async def inspector_part(library: Models, inquiry: Annotated[Inquiry, Query()]) -> str:
-    def explain() -> str:
-        view = View(library, inquiry)
-        found = inspect(view, inquiry)
-        template = "listing" if isinstance(found, Listing) else "explanation"
-        return renderer().template(f"inspector/{template}.html", found=found, view=view)
-
-    return await in_turn(library, inquiry, explain, is_slow=True)
+for pattern, route in routes.by_pattern.items():
+    router.add_api_route(
+        pattern,
+        page,
+        name=route.answer.__name__,
+        description=route.answer.__doc__,
+        response_class=Response,
+        openapi_extra={"parameters": [SLUG, *STATE] if "{slug}" in pattern else STATE},
+    )

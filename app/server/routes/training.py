@@ -17,11 +17,11 @@ from microgpt.recipes import RECIPES, named_recipe
 from microgpt.training.lineage import Start
 from microgpt.training.planning import choose_recipe
 
-from ...figures.runs import progress
-from ...rendering.render import renderer
-from ...store.library import UnknownNameError
+from ...drawing.curves import progress
+from ...errors import UnknownNameError
+from ...rendering.talk import Talk
 from ..trainer import Run, Status, own_list
-from .dependencies import Training, lecturer_only
+from .dependencies import Training, Viewer, lecturer_only
 from .lists import find_list
 
 EVENT_SECONDS = 0.1
@@ -65,7 +65,7 @@ class RunReport(BaseModel):
 
 
 @router.post("/api/run", status_code=202)
-def start_run(request: Request, trainer: Training, asked: RunRequest) -> RunReport:
+def start_run(talk: Viewer, request: Request, trainer: Training, asked: RunRequest) -> RunReport:
     start = Start(asked.start, trainer.library.get(asked.start)) if asked.start else None
     if start and not asked.list:
         list_name, examples = (
@@ -80,7 +80,7 @@ def start_run(request: Request, trainer: Training, asked: RunRequest) -> RunRepo
     recipe = choose_recipe(asked.recipe, settings, examples.names, start)
     is_bundled = list_name in BUNDLED_LISTS.values()
     name = asked.name or f"my-{recipe.name if is_bundled else Path(list_name).stem}"
-    return _report(trainer.start(examples, recipe, list_name, name, start))
+    return _report(talk, trainer.start(examples, recipe, list_name, name, start))
 
 
 def _current_run(trainer: Training) -> Run:
@@ -90,10 +90,12 @@ def _current_run(trainer: Training) -> Run:
 
 
 @router.get("/api/run/events", response_class=EventSourceResponse)
-async def follow_run(run: Annotated[Run, Depends(_current_run)]) -> AsyncIterator[RunReport]:
+async def follow_run(
+    talk: Viewer, run: Annotated[Run, Depends(_current_run)]
+) -> AsyncIterator[RunReport]:
     """Reports on the latest run, until it ends. Leaving does not cancel it."""
     while True:
-        report = await asyncio.to_thread(_report, run)
+        report = await asyncio.to_thread(_report, talk, run)
         yield report
         if report.status != "running":
             return
@@ -109,12 +111,12 @@ def cancel_run(trainer: Training) -> None:
 
 
 @router.post("/api/run/keep")
-def keep_run(trainer: Training) -> RunReport:
+def keep_run(talk: Viewer, trainer: Training) -> RunReport:
     """Saves what a cancelled run had learned."""
-    return _report(trainer.keep())
+    return _report(talk, trainer.keep())
 
 
-def _report(run: Run) -> RunReport:
+def _report(talk: Talk, run: Run) -> RunReport:
     status, losses, model = run.status, run.losses[:], run.so_far
     figure = progress(model, run.examples, losses) if model and losses else None
     return RunReport(
@@ -127,14 +129,14 @@ def _report(run: Run) -> RunReport:
         loss=figure.training[-1][1] if figure else None,
         held_out_loss=model.held_out_loss if model else None,
         samples=figure.samples if figure else [],
-        html=renderer().template("trainer/run.html", run=run, status=status, fig=figure),
+        html=talk.templates.render("trainer/run.html", run=run, status=status, fig=figure),
     )
 
 
 @router.get("/parts/trainer", response_class=HTMLResponse)
-def trainer_part(trainer: Training) -> str:
+def trainer_part(talk: Viewer, trainer: Training) -> str:
     trainer.get_ready()
-    return renderer().template("trainer/form.html", recipes=RECIPES, lists=BUNDLED_LISTS)
+    return talk.templates.render("trainer/form.html", recipes=RECIPES, lists=BUNDLED_LISTS)
 
 
 @router.get("/parts/trainer/unfinished")

@@ -1,0 +1,31 @@
+"""Refusals that a host tells apart from other bad input."""
+
+from microgpt.errors import InputError
+
+
+class UnknownNameError(InputError):
+    """A model, slide, list or variable that does not exist."""
+
+
+class UnknownModelError(UnknownNameError):
+    def __init__(self, message: str, name: str = "") -> None:
+        super().__init__(message)
+        self.name = name
+
+    @property
+    def details(self) -> dict[str, object]:
+        return {"unknown_model": self.name}
+
+
+class ForbiddenError(InputError):
+    def __init__(self) -> None:
+        super().__init__("Only the lecturer can do that, on the lecturer's own machine.")
+
+
+class BusyError(InputError):
+    """Something else must end first."""
+
+
+def status_of(error: InputError) -> int:
+    statuses = {ForbiddenError: 403, UnknownNameError: 404, BusyError: 409}
+    return next((status for kind, status in statuses.items() if isinstance(error, kind)), 422)

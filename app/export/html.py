@@ -1,0 +1,34 @@
+"""One file that needs no server: styles, fonts and scripts are all inside it."""
+
+import base64
+import re
+from collections.abc import Mapping
+from importlib.resources import files
+from urllib.parse import unquote
+
+from markupsafe import Markup
+
+from ..rendering import documents
+from ..rendering.talk import Talk
+
+FONT_FOLDERS = {"sans": "fontpkg_ibm_plex_sans", "mono": "fontpkg_ibm_plex_mono"}
+FROZEN_STYLES = ("theme", "stage", "figure", "code", "panels", "print", "frozen")
+FROZEN_SCRIPTS = ("keys", "touch", "pointing", "memory", "theme", "frozen")
+
+
+def as_html(talk: Talk, query: Mapping[str, str], *, with_notes: bool) -> str:
+    static = files("microgpt_talk.static")
+    css = "\n".join((static / "css" / f"{name}.css").read_text("utf-8") for name in FROZEN_STYLES)
+    css = re.sub(r"/fonts/(\w+)/([^\"]+)", _font_as_url, css)
+    js = "\n".join((static / "js" / f"{name}.js").read_text("utf-8") for name in FROZEN_SCRIPTS)
+    js = re.sub(r"^import .*$", "", js, flags=re.MULTILINE)  # they now share one scope
+    sheets = documents.sheets(talk, query)
+    html = talk.templates.render(
+        "frozen.html", sheets=sheets, with_notes=with_notes, css=Markup(css), js=Markup(js)
+    )
+    return html.replace(' href="/slides/', ' href="#')
+
+
+def _font_as_url(found: re.Match[str]) -> str:
+    font = files(FONT_FOLDERS[found[1]]) / "files" / unquote(found[2])
+    return "data:font/ttf;base64," + base64.b64encode(font.read_bytes()).decode()

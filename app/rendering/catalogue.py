@@ -1,0 +1,141 @@
+"""Every slide that there is. Which of them are given, and in what order, is a lecture's to say."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from importlib.resources import files
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, Field, ValidationError
+
+from microgpt.errors import InputError
+
+from ..errors import UnknownNameError
+from .front_matter import split_front_matter
+from .state import SlideControls, describe
+
+Found = TypeVar("Found")
+
+CANVASES = {"split": "870 568", "wide": "1528 568", "cover": "1528 512"}
+
+
+class Facts(BaseModel, frozen=True, extra="forbid"):
+    """A slide's front matter."""
+
+    title: str
+    minutes: float = Field(default=0, ge=0)
+    stations: tuple[str, ...] = ()  # lit in the pipeline
+    layout: Literal["split", "wide", "cover"] = "split"  # wide has no code pane
+    is_slow: bool = False  # it can take longer than a keystroke should wait
+    tab: str = ""  # in the lab, the word that leads to it
+
+
+class Chapter(BaseModel, frozen=True, extra="forbid"):
+    """A folder's `chapter.toml`."""
+
+    name: str
+    title: str
+    label: str  # starts the label of each of its slides
+
+
+@dataclass(frozen=True, eq=False)
+class Unit:
+    """A template, and the Python beside it: `one-head.html` has `one_head.py`, or none."""
+
+    path: Path
+    package: str
+
+    @property
+    def slug(self) -> str:
+        return self.path.stem
+
+    @cached_property
+    def module(self) -> ModuleType | None:
+        name = self.slug.replace("-", "_")
+        has_python = self.path.with_name(f"{name}.py").is_file()
+        return import_module(f"{self.package}.{name}") if has_python else None
+
+    @cached_property
+    def controls(self) -> type[SlideControls]:
+        declared: type[SlideControls] = getattr(self.module, "Controls", SlideControls)
+        return declared
+
+
+@dataclass(frozen=True, eq=False)
+class Slide(Unit):
+    chapter: Chapter
+    facts: Facts
+
+    @property
+    def canvas(self) -> str:
+        return CANVASES[self.facts.layout]
+
+
+class Catalogue:
+    """Read from a package with a folder for each chapter, as `microgpt_talk.slides` is."""
+
+    def __init__(self, package: str) -> None:
+        self.package, self.folder = package, Path(str(files(package)))
+        self.stations: dict[str, str] = read_toml(self.folder / "stations.toml")
+        self.glossary: dict[str, str] = read_toml(self.folder / "glossary.toml")
+        self.slides: dict[str, Slide] = {}
+        self.questions: dict[str, Unit] = {}  # by the name of their chapter
+        for listing in sorted(self.folder.glob("*/chapter.toml")):
+            self._add_chapter(listing.parent.name, read_toml(listing))
+        lab = Chapter(name="lab", title="Lab", label="Lab")
+        order = read_toml(self.folder / "lab" / "benches.toml")["benches"]
+        self.benches = {slug: self._slide("lab", slug, lab) for slug in order}
+        self.listing = self._unit("code", "listing")  # all of the program, annotated
+
+    def __getitem__(self, slug: str) -> Slide:
+        return _named(self.slides, slug, "slide")
+
+    def bench(self, slug: str) -> Slide:
+        return _named(self.benches, slug, "slide")
+
+    def questions_of(self, chapter: str) -> Unit:
+        return _named(self.questions, chapter, "chapter")
+
+    @cached_property
+    def toolkit(self) -> dict[str, object]:
+        """What every template can draw with."""
+        names: dict[str, object] = import_module(f"{self.package}.toolkit").NAMES
+        return names
+
+    def _add_chapter(self, folder: str, listing: dict[str, Any]) -> None:
+        chapter = Chapter(name=folder.replace("_", "-"), **listing)
+        for path in sorted((self.folder / folder).glob("*.html")):
+            if path.stem == "questions":
+                self.questions[chapter.name] = self._unit(folder, path.stem)
+            else:
+                self.slides[path.stem] = self._slide(folder, path.stem, chapter)
+
+    def _unit(self, folder: str, slug: str) -> Unit:
+        return Unit(self.folder / folder / f"{slug}.html", f"{self.package}.{folder}")
+
+    def _slide(self, folder: str, slug: str, chapter: Chapter) -> Slide:
+        unit = self._unit(folder, slug)
+        return Slide(unit.path, unit.package, chapter, read_facts(unit.path))
+
+
+def _named(among: dict[str, Found], name: str, kind: str) -> Found:
+    if name not in among:
+        raise UnknownNameError(f"There is no {kind} called “{name}”.")
+    return among[name]
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text("utf-8"))
+
+
+def read_facts(path: Path) -> Facts:
+    try:
+        front_matter, _ = split_front_matter(path.read_text("utf-8"))
+        return Facts.model_validate(tomllib.loads(front_matter))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path.name}: {error}") from error
+    except ValidationError as error:
+        raise InputError(f"{path.name}: {describe(error.errors())}") from error

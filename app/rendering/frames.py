@@ -1,0 +1,77 @@
+"""A frame is a slide in one state, as the parts of the page that a script swaps in."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from .catalogue import Unit
+from .lecture import Entry
+from .state import fields_by_trait
+from .templates import Templates
+from .view import View
+
+REGIONS = (
+    *("heading", "figure", "tools", "code", "takeaway", "notes"),
+    *("chips", "problem", "prose", "listing"),
+)
+
+
+@dataclass(frozen=True)
+class Bar:
+    """What the inputs should show. They are never swapped, so that typing is never disturbed."""
+
+    typed: str
+    prefix: str
+    temperature: float
+    model: str
+    step: int
+    steps: list[int]
+    models: list[str]
+    likely: str  # the letters that may be typed next, likeliest first
+
+
+@dataclass(frozen=True)
+class Frame:
+    slug: str
+    title: str
+    layout: str
+    regions: dict[str, str]  # HTML
+    bar: Bar
+    fields: dict[str, list[str]]  # of the query: see `fields_by_trait`
+
+
+def slide_frame(
+    templates: Templates, entry: Entry, view: View, wrapper: str = "frame.html"
+) -> Frame:
+    slide = entry.slide
+    parts = templates.run(slide, view)
+    regions = _regions(templates.exports(wrapper, entry=entry, slide=slide, parts=parts, view=view))
+    return _frame(entry.slug, regions, view, entry.title, slide.facts.layout)
+
+
+def questions_frame(templates: Templates, chapter: str, unit: Unit, view: View) -> Frame:
+    return _frame(chapter, {"questions": str(templates.run(unit, view))}, view)
+
+
+def listing_frame(templates: Templates, unit: Unit, view: View) -> Frame:
+    return _frame(unit.slug, _regions(templates.run(unit, view)), view)
+
+
+def _regions(exports: Any) -> dict[str, str]:
+    exported = vars(exports)
+    return {region: exported[region] for region in REGIONS if region in exported}
+
+
+def _frame(
+    slug: str, regions: dict[str, str], view: View, title: str = "", layout: str = ""
+) -> Frame:
+    bar = Bar(
+        typed=view.typed,
+        prefix=view.prefix,
+        temperature=view.temperature,
+        model=view.model_name,
+        step=view.model.step,
+        steps=list(view.trained.history),
+        models=view.library.names,
+        likely=view.likely_letters,
+    )
+    return Frame(slug, title, layout, regions, bar, fields_by_trait(type(view.controls)))

@@ -1,0 +1,113 @@
+"""Every page of the talk, and the parts that a page swaps in."""
+
+from urllib.parse import urlencode
+
+from ..errors import ForbiddenError
+from ..store.recital import reason_not_to_export
+from . import documents
+from .catalogue import Slide
+from .frames import Frame, slide_frame
+from .inspector import Inquiry, Listing, inspect
+from .lecture import Entry
+from .routing import TEXT, Reply, Routes, Visit
+from .view import View
+
+routes = Routes()
+
+
+def _entry(visit: Visit) -> Entry:
+    """The slide or the bench that the path names, or else the first."""
+    lecture = visit.talk.lecture
+    if visit.path.startswith(("/lab", "/parts/lab")):
+        bench = lecture.catalogue.bench(visit.slug or next(iter(lecture.catalogue.benches)))
+        return Entry(bench, None, bench.chapter.label)
+    return lecture[visit.slug] if visit.slug else lecture.entries[0]
+
+
+def _slide(visit: Visit) -> Slide:
+    return _entry(visit).slide
+
+
+def _frame(visit: Visit) -> Frame:
+    entry, talk = _entry(visit), visit.talk
+    return slide_frame(talk.templates, entry, talk.view(entry.slide, visit.query))
+
+
+@routes.get("/parts/slides/{slug}", "/parts/lab/{slug}", unit=_slide)
+def slide_parts(visit: Visit) -> Frame:
+    """A slide, as the regions that its page swaps in."""
+    return _frame(visit)
+
+
+@routes.get("/", "/slides/{slug}", "/lab", "/lab/{slug}", unit=_slide)
+def slide_page(visit: Visit) -> str:
+    """A slide of the talk, or a bench of the lab."""
+    return visit.page("deck.html", slide=_slide(visit), frame=_frame(visit))
+
+
+@routes.get("/presenter", "/presenter/{slug}", unit=_slide)
+def speaker_view(visit: Visit) -> str:
+    """A slide with its notes, the next slide and a timer."""
+    if visit.talk.role == "student":
+        raise ForbiddenError
+    return visit.page("presenter.html", slide=_slide(visit), frame=_frame(visit))
+
+
+@routes.get("/parts/inspector", is_slow=True)
+def inspector_part(visit: Visit) -> str:
+    """Where a number came from."""
+    inquiry = Inquiry.parse(visit.query)
+    view = View(visit.talk.library, visit.talk.program, inquiry, inquiry)
+    found = inspect(view, inquiry)
+    template = "listing" if isinstance(found, Listing) else "explanation"
+    return visit.talk.templates.render(f"inspector/{template}.html", found=found, view=view)
+
+
+@routes.get("/read", is_slow=True)
+def article(visit: Visit) -> str:
+    """The talk as an article, with questions."""
+    return visit.page("read/page.html", chapters=documents.chapters(visit.talk, visit.query))
+
+
+@routes.get("/parts/read/{slug}", unit=_slide)
+def article_part(visit: Visit) -> Frame:
+    """One section of the article."""
+    return documents.section(visit.talk, _entry(visit), visit.query)
+
+
+@routes.get("/parts/questions/{slug}", is_slow=True)
+def questions_part(visit: Visit) -> Frame:
+    """A chapter's questions."""
+    return documents.questions(visit.talk, visit.slug, visit.query)
+
+
+@routes.get("/code")
+def listing(visit: Visit) -> str:
+    """All of gpt.py, annotated."""
+    return visit.page("code.html", frame=documents.listing(visit.talk, visit.query))
+
+
+@routes.get("/parts/code/listing")
+def listing_part(visit: Visit) -> Frame:
+    """The listing, without its page."""
+    return documents.listing(visit.talk, visit.query)
+
+
+@routes.get("/code/gpt.py")
+def download_program(visit: Visit) -> Reply:
+    """The program, as a file."""
+    headers = {"Content-Disposition": 'attachment; filename="gpt.py"'}
+    return Reply(visit.talk.program.text.encode(), TEXT, headers=headers)
+
+
+@routes.get("/print", "/handout", is_slow=True)
+def handout(visit: Visit) -> str:
+    """Every slide, a page each. A model that recites its list must be named in `allow`."""
+    talk, query = visit.talk, visit.query
+    model = query.get("model") or talk.library.default
+    # A student has no model but those that the lecturer has let them have.
+    needs_consent = query.get("allow") != model and talk.role != "student"
+    if needs_consent and (reason := reason_not_to_export(talk.library, model)):
+        return visit.page("recital.html", reason=reason, query=urlencode({**query, "allow": model}))
+    sheets = documents.sheets(talk, query)
+    return visit.page("print.html", sheets=sheets, with_notes=visit.path == "/handout")

@@ -1,0 +1,87 @@
+"""Which function answers a path, and the form of its answer. No web framework is needed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from pydantic_core import to_json
+
+from ..errors import UnknownNameError
+
+if TYPE_CHECKING:
+    from .catalogue import Unit
+    from .talk import Talk
+
+HTML, JSON, TEXT = "text/html", "application/json", "text/plain"
+
+
+@dataclass(frozen=True)
+class Reply:
+    body: bytes
+    media_type: str = HTML
+    status: int = 200
+    headers: Mapping[str, str] = field(default_factory=dict)
+
+    @staticmethod
+    def of(answer: object, status: int = 200) -> Reply:
+        """A string is HTML, and anything else becomes JSON."""
+        if isinstance(answer, str):
+            return Reply(answer.encode(), HTML, status)
+        return answer if isinstance(answer, Reply) else Reply(to_json(answer), JSON, status)
+
+    @property
+    def text(self) -> str:
+        return self.body.decode()
+
+
+class Visit(NamedTuple):
+    """One request, as a page's function gets it."""
+
+    talk: Talk
+    path: str
+    query: Mapping[str, str]
+    slug: str  # the end of the path, if its route ends in {slug}
+
+    def page(self, template: str, **variables: Any) -> str:
+        """A whole page. Its links are relative, so it is told the way back to the root."""
+        root = "../" * (self.path.count("/") - 1)
+        shared = {"role": self.talk.role, "root": root, "path": self.path}
+        return self.talk.templates.render(template, **shared, **variables)
+
+
+@dataclass(frozen=True)
+class Route:
+    pattern: str
+    answer: Callable[[Visit], object]
+    unit: Callable[[Visit], Unit] | None  # the one that it draws, whose controls it takes
+    is_slow: bool  # with any model
+
+
+class Routes:
+    def __init__(self) -> None:
+        self.by_pattern: dict[str, Route] = {}
+
+    def get(
+        self, *patterns: str, unit: Callable[[Visit], Unit] | None = None, is_slow: bool = False
+    ) -> Callable[[Callable[[Visit], object]], Callable[[Visit], object]]:
+        def add(answer: Callable[[Visit], object]) -> Callable[[Visit], object]:
+            self.by_pattern |= {p: Route(p, answer, unit, is_slow) for p in patterns}
+            return answer
+
+        return add
+
+    def find(self, path: str) -> tuple[Route, str]:
+        """The route, and the slug that the path gives it."""
+        folder, _, last = path.rpartition("/")
+        if route := self.by_pattern.get(path) if "{" not in path else None:
+            return route, ""
+        if route := self.by_pattern.get(f"{folder}/{{slug}}"):
+            return route, last
+        raise UnknownNameError(f"There is no page at {path}.")
+
+
+def is_for_a_script(path: str) -> bool:
+    """Whether a refusal will be read by a script, and not shown as a page."""
+    return path.startswith(("/api/", "/parts/"))

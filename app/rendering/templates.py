@@ -1,0 +1,100 @@
+"""Jinja, set up for one lecture in one language."""
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import (
+    BaseLoader,
+    BytecodeCache,
+    ChoiceLoader,
+    Environment,
+    PackageLoader,
+    StrictUndefined,
+    TemplateNotFound,
+)
+from jinja2.bccache import Bucket
+from markupsafe import Markup
+
+from . import formats
+from .catalogue import Unit
+from .code_pane import CodePane
+from .front_matter import split_front_matter
+from .lecture import Lecture
+from .view import View
+
+MACRO_FILES = ("compose", "tool", "say", "pipeline", "learning", "page", "quiz", "text")
+
+
+class Templates:
+    def __init__(self, lecture: Lecture, language: str) -> None:
+        catalogue = lecture.catalogue
+        self._environment = environment = Environment(
+            loader=ChoiceLoader([_UnitLoader(), PackageLoader("microgpt_talk.templates", ".")]),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+            bytecode_cache=_compiled,
+        )
+        environment.filters.update(formats.FILTERS, numbered=lambda items: list(enumerate(items)))
+        environment.globals.update(
+            catalogue.toolkit,
+            catalogue=catalogue,
+            lecture=lecture,
+            language=language,
+            python_of=lambda slug: catalogue[slug].module,
+            CodePane=CodePane,
+        )
+        for name in MACRO_FILES:
+            environment.globals[name] = environment.get_template(f"macros/{name}.html").module
+        # These two are the same for every viewer and state.
+        environment.globals["where_we_are"] = cache(self.exports("macros/say.html").where_we_are)
+        environment.globals["dialogs"] = Markup(self.render("dialogs.html"))
+
+    def render(self, name: str, **variables: Any) -> str:
+        return self._environment.get_template(name).render(variables)
+
+    def exports(self, name: str, **variables: Any) -> Any:
+        """What a template sets, as attributes. As a string, it is the template's own output."""
+        return self._environment.get_template(name).make_module(variables)
+
+    def run(self, unit: Unit, view: View) -> Any:
+        return self.exports(
+            unit.path.as_posix(), view=view, controls=view.controls, own=unit.module
+        )
+
+
+@lru_cache(maxsize=16)
+def templates_for(lecture: Lecture, language: str) -> Templates:
+    return Templates(lecture, language)
+
+
+class _UnitLoader(BaseLoader):
+    """A unit's template goes by its whole path, which only a catalogue can supply."""
+
+    def get_source(
+        self, environment: Environment, template: str
+    ) -> tuple[str, str, Callable[[], bool] | None]:
+        if not Path(template).is_absolute():
+            raise TemplateNotFound(template)
+        _, body = split_front_matter(Path(template).read_text("utf-8"))
+        return body, template, None
+
+
+class _InMemory(BytecodeCache):
+    """So that a second lecture compiles nothing again. Jinja checks the source's hash."""
+
+    def __init__(self) -> None:
+        self._code: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self._code.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key] = bucket.bytecode_to_string()
+
+
+_compiled = _InMemory()

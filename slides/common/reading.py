@@ -1,0 +1,143 @@
+"""A text model reading a prompt."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from microgpt.arrays.batches import one_text
+from microgpt.arrays.layers import softmax
+from microgpt.arrays.network import Network
+from microgpt.sampling.reader import Ids, Reader, Reading, likeliest, reader_of
+from microgpt.sampling.sampler import Sampler
+from microgpt.store.model import Model
+from microgpt_talk.drawing.marks import Choice, share_shade
+from microgpt_talk.rendering.formats import clipped, width_in_letters
+from microgpt_talk.rendering.view import Vec, View
+
+from .prompt import USUAL_LINE, Prompt, label, labels, printable, prompt_for
+
+CANDIDATES = 6
+LONGEST_GUESS, LONGEST_CHIP = 11, 24
+MOST_PINNED, PINNED_SHARE = 3, 0.05
+LETTER_WIDTH, CHIP_PADDING = 12, 8
+
+
+class Piece(NamedTuple):
+    label: str
+    x: float
+    row: int
+    width: float
+    shade: str
+
+
+@dataclass(frozen=True)
+class ReadingFigure:
+    prompt: Prompt
+    layer: int
+    head: int
+    count: int  # of the prompt's tokens, how many the model has room for
+    pieces: list[Piece]  # in two rows
+    favourite: tuple[str, float]  # the token with the largest share
+    candidates: list[Choice]
+    by_layer: list[tuple[str, float]]  # the best guess after the embedding and after each layer
+    continuation: str
+    variables: dict[str, Any]
+
+
+def reading(
+    view: View, reader: Reader, continue_for: int, usual: str = USUAL_LINE
+) -> ReadingFigure:
+    prompt, config, sampler = prompt_for(view, reader, usual), reader.config, view.trimming_sampler
+    ids = prompt.ids[-reader.room :]
+    found = reader.read(ids)
+    layer, head = (
+        min(view.state.layer, config.n_layer - 1),
+        min(view.state.head or 0, config.n_head - 1),
+    )
+    shares = found.shares[layer, head].tolist()
+    chips = [clipped(text, LONGEST_CHIP) for text in labels(reader, ids)]
+    [probs] = sampler.probs(found.logits[None])
+    candidates = [
+        Choice(i, _guess(reader, i), float(probs[i]), Vec([float(probs[i])]))
+        for i in likeliest(found.logits, CANDIDATES)
+    ]
+    most = shares.index(max(shares))
+    return ReadingFigure(
+        prompt=prompt,
+        layer=layer,
+        head=head,
+        count=len(ids),
+        pieces=_flow(chips, shares, 870, 2),
+        favourite=(chips[most], shares[most]),
+        candidates=candidates,
+        by_layer=_by_layer(reader, found),
+        continuation=_continuation(reader, ids, continue_for, sampler),
+        variables={
+            "x": found.stream[-1].tolist(),
+            "shares": shares,
+            "tokens": list(ids),
+            "start": len(ids) - 1,
+        },
+    )
+
+
+def _guess(reader: Reader, token: int) -> str:
+    return clipped(label(reader, token), LONGEST_GUESS)
+
+
+def _flow(chips: list[str], shares: list[float], room: float, rows: int) -> list[Piece]:
+    """The last tokens that fit, and those with most attention. "…" has the share of its gap."""
+    best, *next_best = likeliest(np.array(shares), MOST_PINNED)
+    pinned = {best, *(at for at in next_best if shares[at] >= PINNED_SHARE)}
+    most_that_fit = int(rows * room / (LETTER_WIDTH + CHIP_PADDING))
+    for first in range(max(0, len(chips) - most_that_fit), len(chips)):
+        shown, row_of_chips = pinned.union(range(first, len(chips))), []
+        for is_shown, run in groupby(range(len(chips)), shown.__contains__):
+            if is_shown:
+                row_of_chips += [(chips[at], shares[at]) for at in run]
+            else:
+                row_of_chips.append(("…", sum(shares[at] for at in run)))
+        if (pieces := _wrap(row_of_chips, room))[-1].row < rows:
+            break
+    return pieces
+
+
+def _wrap(chips: list[tuple[str, float]], room: float) -> list[Piece]:
+    pieces, x, row = [], 0.0, 0
+    for text, share in chips:
+        width = width_in_letters(text) * LETTER_WIDTH + CHIP_PADDING
+        if x + width > room:
+            x, row = 0, row + 1
+        pieces.append(Piece(text, x, row, width, share_shade(share)))
+        x += width + 3
+    return pieces
+
+
+@lru_cache(maxsize=64)
+def _by_layer(reader: Reader, found: Reading) -> list[tuple[str, float]]:
+    probs = softmax(reader.logits_by_layer(found))
+    return [(_guess(reader, int(p.argmax())), float(p.max())) for p in probs]
+
+
+@lru_cache(maxsize=64)
+def _continuation(reader: Reader, ids: Ids, count: int, sampler: Sampler) -> str:
+    return printable(reader.vocabulary.utf8(reader.write(ids, count, sampler, sampler.rng(0))))
+
+
+def tiny(view: View) -> Reader:
+    return reader_of(view.library.text_model)
+
+
+@lru_cache(maxsize=8)
+def all_at_once(model: Model, ids: Ids) -> tuple[Network, np.ndarray]:
+    """Both are shared between requests: read them, and change nothing."""
+    network = Network(model.config, reader_of(model).parameters)
+    return network, network.logits(one_text(ids, 0))
+
+
+def first_letters(reader: Reader, ids: Ids) -> list[str]:
+    """For a cell with room for one."""
+    return [text if len(text) == 1 else "□" for text in labels(reader, ids)]

@@ -1,0 +1,42 @@
+"""What the parts that are off cost in loss."""
+
+from typing import NamedTuple
+
+from microgpt.analysis.ablation import altered
+from microgpt.analysis.scores import Loss, baselines, has_overfitted, tested_loss
+from microgpt_talk.rendering.state import (
+    Alterations,
+    SlideControls,
+)
+from microgpt_talk.rendering.view import View
+
+
+class Controls(SlideControls, Alterations, frozen=True):
+    pass
+
+
+class Damage(NamedTuple):
+    name: str
+    whole: Loss
+    now: Loss
+    to_beat: float | None  # a table of pairs
+    is_overfitted: bool
+
+    @property
+    def change(self) -> float:
+        """Rounded as it is shown, so that no sentence explains what nobody can see."""
+        return round(self.now.value - self.whole.value, 2)
+
+
+def damage(view: View) -> list[Damage]:
+    """What the switches cost the present model, and one to compare it with."""
+    intact = view.altered(off="", edits="").model
+    found = []
+    for name, model in ((view.model_name, intact), (view.rival, view.library.get(view.rival))):
+        examples = view.library.examples(view.library.get(name))
+        whole, now = (
+            tested_loss(m, examples) for m in (model, altered(model, view.alterations.parts_off))
+        )
+        is_overfitted = examples.are_unseen and has_overfitted(model)
+        found.append(Damage(name, whole, now, baselines(examples).bigram, is_overfitted))
+    return found

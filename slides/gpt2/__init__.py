@@ -1,0 +1,1 @@
+"""From microgpt to GPT-2."""

@@ -1,0 +1,29 @@
+"""Running text, cut into examples."""
+
+from dataclasses import dataclass
+
+from microgpt.arrays.layers import softmax
+from microgpt.sampling.reader import Ids
+from microgpt_talk.rendering.view import View
+
+from ..common.prompt import Prompt, prompt_for
+from ..common.reading import all_at_once, first_letters, tiny
+
+CHUNK, MASKED = 8, 6
+
+
+@dataclass(frozen=True)
+class Chunk:
+    prompt: Prompt
+    ids: Ids
+    labels: list[str]
+    chances: list[float]  # that the model gives each target
+
+
+def chunk(view: View) -> Chunk:
+    model, reader = view.library.text_model, tiny(view)
+    prompt = prompt_for(view, reader, least=2)  # one to read and one to predict
+    ids = prompt.ids[: min(CHUNK, reader.room) + 1]
+    probs = softmax(all_at_once(model, ids[:-1])[1].copy())
+    chances = [float(probs[t, target]) for t, target in enumerate(ids[1:])]
+    return Chunk(prompt, ids, first_letters(reader, ids), chances)

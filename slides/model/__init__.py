@@ -1,0 +1,1 @@
+"""From letters to a vector."""
