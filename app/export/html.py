@@ -10,23 +10,26 @@ from markupsafe import Markup
 
 from ..rendering import documents
 from ..rendering.talk import Talk
+from .scripts import import_map
 
 FONT_FOLDERS = {"sans": "fontpkg_ibm_plex_sans", "mono": "fontpkg_ibm_plex_mono"}
 FROZEN_STYLES = ("theme", "stage", "figure", "code", "panels", "print", "frozen")
-FROZEN_SCRIPTS = ("keys", "touch", "pointing", "memory", "theme", "frozen")
+FROZEN_SCRIPT = "pages/frozen.js"
 
 
 def as_html(talk: Talk, query: Mapping[str, str], *, with_notes: bool) -> str:
     static = files("microgpt_talk.static")
     css = "\n".join((static / "css" / f"{name}.css").read_text("utf-8") for name in FROZEN_STYLES)
-    css = re.sub(r"/fonts/(\w+)/([^\"]+)", _font_as_url, css)
-    js = "\n".join((static / "js" / f"{name}.js").read_text("utf-8") for name in FROZEN_SCRIPTS)
-    js = re.sub(r"^import .*$", "", js, flags=re.MULTILINE)  # they now share one scope
-    sheets = documents.sheets(talk, query)
+    css = re.sub(r"\.\./\.\./fonts/(\w+)/([^\"]+)", _font_as_url, css)
     html = talk.templates.render(
-        "frozen.html", sheets=sheets, with_notes=with_notes, css=Markup(css), js=Markup(js)
+        "frozen.html",
+        sheets=documents.sheets(talk, query),
+        with_notes=with_notes,
+        css=Markup(css),
+        import_map=import_map(static / "js", FROZEN_SCRIPT),
+        script=FROZEN_SCRIPT,
     )
-    return html.replace(' href="/slides/', ' href="#')
+    return html.replace(' href="slides/', ' href="#')
 
 
 def _font_as_url(found: re.Match[str]) -> str:

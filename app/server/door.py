@@ -3,6 +3,7 @@
 import secrets
 import time
 
+from starlette.datastructures import URL
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -47,12 +48,12 @@ class Door:
             if refusal := self._check(request, address, guess):
                 return refusal
             if "cookie" not in request.query_params:
-                reply = RedirectResponse(request.url.include_query_params(cookie="sent"), 303)
+                reply = _redirect(request.url.include_query_params(cookie="sent"))
                 reply.set_cookie(self.cookie, self.ticket, httponly=True)
                 return reply
             if len(self.without_cookies) < MOST_WITHOUT_COOKIES:
                 self.without_cookies.add(device)
-        return RedirectResponse(request.url.remove_query_params(["code", "cookie"]), 303)
+        return _redirect(request.url.remove_query_params(["code", "cookie"]))
 
     def _check(self, request: Request, address: str, guess: str) -> Response | None:
         if (now := time.monotonic()) > self.period_ends:
@@ -64,6 +65,12 @@ class Door:
             return None
         self.wrong_guesses[address] = wrong + 1
         return _ask(request, "That is not this talk’s code.")
+
+
+def _redirect(url: URL) -> Response:
+    """To the same page with another query. It is relative, since a proxy may add to the path."""
+    page = url.path.rpartition("/")[2]
+    return RedirectResponse(f"./{page}?{url.query}".removesuffix("?"), 303)
 
 
 def _same(given: str, secret: str) -> bool:

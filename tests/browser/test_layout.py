@@ -17,8 +17,7 @@ PREFIXES = ["", "emma", "christopherjame"]
 
 def each_slide(page, slugs=SLUGS):
     for slug in slugs:
-        # In a turn's first frame, the copy shows and the real slide is not yet laid out.
-        page.wait_for_selector(f'.slide[data-slug="{slug}"]:not([data-stand-in="showing"])')
+        page.wait_for_selector(f'.slide[data-slug="{slug}"]')
         page.wait_for_selector("[data-pending]", state="detached", timeout=60_000)
         page.evaluate("document.fonts.ready")
         yield slug

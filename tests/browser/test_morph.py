@@ -1,4 +1,4 @@
-"""static/js/morph.js, on trees made up for it."""
+"""static/js/paint/morph.js, on trees made up for it."""
 
 import pytest
 from hypothesis import given
@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 # Says whether the first tree became like the second, and how many of its elements that cost.
 MORPH = """async (markups) => {
-  const { changesFor } = await import("/static/js/morph.js");
+  const { changesFor } = await import("/static/js/paint/morph.js");
   const [old, fresh, wanted] = [0, 1, 1].map((i) =>
     Object.assign(document.createElement("div"), { innerHTML: `<svg>${markups[i]}</svg>` }));
   const before = [...old.querySelectorAll("*")];

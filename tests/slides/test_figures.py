@@ -32,7 +32,7 @@ def view_of(**state):
 
 def test_every_link_leads_to_a_slide(client):
     pages = "".join(client.get(f"/slides/{slug}").text for slug in SLUGS)
-    assert set(re.findall(r'href="/slides/([^"?]+)', pages)) == set(SLUGS)
+    assert set(re.findall(r'href="slides/([^"?]+)', pages)) == set(SLUGS)
 
 
 def evaluate(expression, total):

@@ -50,7 +50,7 @@ def test_the_code_lets_in_one_browser_and_leaves_the_address_bar(app):
 def test_a_browser_that_keeps_no_cookie_gets_in_too(app):
     url = f"/?code={CODE}"
     while (reply := phone(app).get(url, follow_redirects=False)).is_redirect:
-        url = reply.headers["location"]
+        url = str(reply.url.join(reply.headers["location"]))
     assert (reply.status_code, url) == (200, f"http://{ROOM}/")
     assert phone(app).get("/", headers={"User-Agent": "another"}).status_code == 403
     assert phone(app, "192.0.2.8").get("/?cookie=sent").status_code == 403

@@ -181,7 +181,7 @@ def test_a_reciting_models_handout_asks_first(folder, path):
     with sharing() as talk:
         page = talk.lecturer.get(f"{path}?model=parrot&prefix=a").text
     assert "“parrot” recites" in page
-    assert f'href="{path}?model=parrot&amp;prefix=a&amp;allow=parrot"' in page
+    assert f'href="{path[1:]}?model=parrot&amp;prefix=a&amp;allow=parrot"' in page
     assert not any(name in page for name in ROSTER)
 
 

@@ -1,8 +1,7 @@
 // A round trip lands a frame late. So while idle, the page fetches what the next key may ask for.
 
-import { prepare } from "./paint.js";
+import { prepare } from "../paint/paint.js";
 import { changed } from "./session.js";
-import { StandIn } from "./stand-in.js";
 
 const AFTER_PAINT_MS = 20;
 // Between two quick keys there is time to fetch a dozen frames and prepare half of them.
@@ -15,7 +14,6 @@ const SLIDER_STEPS = [1, -1, 2, -2];
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export function prefetchWhileIdle(stage, session, bar, slugs) {
-  const standIn = new StandIn(stage, session);
   let lastSlug = session.slug;
   let direction = 1;
 
@@ -43,7 +41,6 @@ export function prefetchWhileIdle(stage, session, bar, slugs) {
       prepare(stage, frame);
     }
     yield 0;
-    return frames;
   }
 
   /** The work for the present state. Between its steps, it yields how long to wait. */
@@ -57,13 +54,10 @@ export function prefetchWhileIdle(stage, session, bar, slugs) {
       await session.prefetch(slug, inField.slice(BETWEEN_KEYS));
       yield 0;
     }
-    const [ahead, behind] = [direction, -direction].map((by) => slugs[slugs.indexOf(slug) + by]);
-    if (ahead) {
-      const [frame] = yield* fetchAndPrepare(ahead, [queryForAnotherSlide]);
-      if (frame) standIn.drawAhead(frame);
-      yield AFTER_PAINT_MS;
+    for (const by of [direction, -direction]) {
+      const neighbour = slugs[slugs.indexOf(slug) + by];
+      if (neighbour) yield* fetchAndPrepare(neighbour, [queryForAnotherSlide]);
     }
-    if (behind) yield* fetchAndPrepare(behind, [queryForAnotherSlide]);
     yield* fetchAndPrepare(slug, [changed(query, { temperature: bar.nextTemperature })]);
   }
 

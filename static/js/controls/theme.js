@@ -1,4 +1,4 @@
-import { remember } from "./memory.js";
+import { remember } from "../state/storage.js";
 
 export function switchTheme() {
   const { dataset } = document.documentElement;

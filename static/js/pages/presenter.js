@@ -1,13 +1,13 @@
 // What the speaker view adds to the deck: the notes, the next slide and a timer.
 
-import { asClock } from "./clock.js";
+import { asClock } from "../controls/clock.js";
+import { paint } from "../paint/paint.js";
+import { Session } from "../state/session.js";
+import { recall, remember } from "../state/storage.js";
 import { cards, session } from "./deck.js";
-import { recall, remember } from "./memory.js";
-import { paint } from "./paint.js";
-import { Session } from "./session.js";
 
 const upcoming = document.querySelector(".upcoming");
-const nextSession = new Session("/slides", "", "", session.fields);
+const nextSession = new Session("slides", "", "", session.fields);
 const place = () => cards.findIndex((card) => card.dataset.slide === session.slug);
 
 function showNext() {

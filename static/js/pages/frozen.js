@@ -1,9 +1,9 @@
 // Pages through an exported file. The address names the slide on show.
 
-import { listenToKeys } from "./keys.js";
-import { Pointing } from "./pointing.js";
-import { switchFullscreen, switchTheme } from "./theme.js";
-import { listenToSwipes } from "./touch.js";
+import { listenToKeys } from "../controls/keys.js";
+import { Pointing } from "../controls/pointing.js";
+import { switchFullscreen, switchTheme } from "../controls/theme.js";
+import { listenToSwipes } from "../controls/touch.js";
 
 const sheets = [...document.querySelectorAll(".sheet")];
 const present = () =>

@@ -1,6 +1,6 @@
 // The state that the viewer wants, and the requests that bring the page up to it.
 
-import { asJson } from "./request.js";
+import { request } from "../transport.js";
 
 const RETRY_MS = 700;
 const GIVE_UP_MS = 30000;
@@ -91,7 +91,7 @@ export class Session extends EventTarget {
     if (slug !== this.slug) this.replace(slug, this.queryForAnotherSlide);
   }
 
-  /** `cause` tells listeners who moved it: "viewer", "autoplay", "twin", "lecturer", "reload" or "server". */
+  /** `cause` tells listeners who moved it: "viewer", "autoplay", "other window", "lecturer", "reload" or "server". */
   replace(slug, query, cause = "viewer") {
     const model = this.params.get("model");
     this.slug = slug;
@@ -119,9 +119,9 @@ export class Session extends EventTarget {
     const pathOf = (query) => this.#placeOf(slug, query).path;
     const missing = queries.filter((query) => !frames.has(pathOf(query)));
     if (missing.length) {
-      const options = { method: "POST", ...asJson(missing) };
-      const reply = await this.#ask(`/parts${this.base}/${slug}`, options);
-      if (reply?.ok)
+      const options = { method: "POST", json: missing };
+      const reply = await this.#ask(`parts/${this.base}/${slug}`, options);
+      if (reply?.body)
         for (const [i, query] of missing.entries()) keep(frames, pathOf(query), reply.body[i]);
     }
     if (this.#offline) this.#catchUp();
@@ -141,7 +141,7 @@ export class Session extends EventTarget {
   }
 
   #placeOf(slug, query) {
-    return { slug, query, path: `/parts${this.base}/${slug}?${query}` };
+    return { slug, query, path: `parts/${this.base}/${slug}?${query}` };
   }
 
   // One request at a time, and only the frame for the present state is ever shown.
@@ -155,8 +155,8 @@ export class Session extends EventTarget {
         const refusal = await this.#fetch(wanted);
         if (this.#offline) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
         else if (refusal && wanted.path === this.#wanted.path) {
-          gone = refusal.unknown_model;
-          if (!this.#doWithout(gone)) return this.#stepBack(refusal.detail);
+          gone = refusal.body.unknown_model;
+          if (!this.#doWithout(gone)) return this.#stepBack(refusal.message);
         }
       } while (!this.#showIfInHand());
       if (gone) this.#emit("status", `“${gone}” is no longer here.`);
@@ -196,24 +196,26 @@ export class Session extends EventTarget {
   async #fetch({ path }) {
     const frames = this.#frames;
     const reply = await this.#ask(path);
-    if (!reply?.ok) return reply?.body;
-    keep(frames, path, reply.body);
+    keep(frames, path, reply?.body);
+    return reply?.refusal;
   }
 
-  /** Gives nothing if the server does not answer. */
+  /** Gives `{ body }` or `{ refusal }`, or nothing if the server does not answer. */
   async #ask(path, options) {
-    try {
-      const response = await fetch(path, { ...options, signal: AbortSignal.timeout(GIVE_UP_MS) });
-      const body =
-        response.status < 500 ? await response.json() : { detail: "The server hit an error." };
-      if (this.#offline) this.#shown = { ...this.#shown, path: null };
-      this.#offline = false;
-      return { ok: response.ok, body };
-    } catch {
+    const signal = AbortSignal.timeout(GIVE_UP_MS);
+    const reply = await request(path, { ...options, signal }).then(
+      (body) => ({ body }),
+      (refusal) => ({ refusal }),
+    );
+    if (reply.refusal && !reply.refusal.status) {
       this.#offline = true;
       this.forget();
-      this.#emit("status", "The server is not answering. This is frozen until it is back.");
+      this.#emit("status", `${reply.refusal.message} This is frozen until it is back.`);
+      return;
     }
+    if (this.#offline) this.#shown = { ...this.#shown, path: null };
+    this.#offline = false;
+    return reply;
   }
 
   #emit(type, detail) {

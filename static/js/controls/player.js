@@ -1,6 +1,6 @@
 // Plays and steps a figure's sequence. The stage is part of the state, so the server draws each one.
 
-import { prefersStillness } from "./glide.js";
+import { prefersStillness } from "../paint/glide.js";
 
 const BEAT_MS = 1100;
 

@@ -1,10 +1,14 @@
 // Keeps the address bar equal to the state, so that reload, Back and a copied link all work.
 
-import { recall, remember } from "./memory.js";
+import { recall, remember } from "./storage.js";
 
 // Browsers drop or refuse history changes past ten a second, and each one would delay a frame.
 const WRITE_MS = 120;
 const CLOCK_SLACK_MS = 100;
+
+/** The address's path within the talk, such as "slides/mlp", wherever the talk is mounted. */
+export const pathFromRoot = () =>
+  location.pathname.slice(new URL(".", document.baseURI).pathname.length);
 
 /** Runs `write` shortly after the session has settled, but never in quick succession. */
 export function trail(session, write) {
@@ -47,6 +51,6 @@ export class Address {
   }
 
   get #slug() {
-    return location.pathname.split("/")[2] ?? this.firstSlug;
+    return pathFromRoot().split("/")[1] ?? this.firstSlug;
   }
 }

@@ -1,6 +1,6 @@
 // Keeps the deck and the speaker view in step, both ways. Where messages cross, the later move wins.
 
-export class Twin {
+export class SpeakerSync {
   #channel = new BroadcastChannel("microgpt-talk");
   #movedAt;
 
@@ -10,7 +10,7 @@ export class Twin {
     // The deck is what the room sees, so a speaker view that opens or reloads takes its state.
     this.#movedAt = isSpeakerView ? 0 : performance.timeOrigin;
     session.on("move", (cause) => {
-      if (cause !== "twin" && cause !== "autoplay") this.announce();
+      if (cause !== "other window" && cause !== "autoplay") this.announce();
     });
     this.#channel.onmessage = ({ data }) => {
       // Two tabs of the deck are two separate viewers.
@@ -18,7 +18,7 @@ export class Twin {
       if (data.action) run(data.action);
       else if (data.movedAt > this.#movedAt || (data.movedAt === this.#movedAt && isSpeakerView)) {
         this.#movedAt = data.movedAt;
-        session.replace(data.slug, data.query, "twin");
+        session.replace(data.slug, data.query, "other window");
       } else if (!data.isReply) this.#send({ isReply: true });
     };
     this.#send();

@@ -32,8 +32,8 @@ export class Pointing {
     const variable = target.closest("[data-var]");
     if (!variable || variable.closest(".inspector")) return;
     const address = CSS.escape(variable.dataset.var);
-    for (const twin of this.stage.querySelectorAll(`[data-var="${address}"]`))
-      twin.classList.add("linked");
+    for (const mention of this.stage.querySelectorAll(`[data-var="${address}"]`))
+      mention.classList.add("linked");
     if (variable.dataset.value) this.#showTip(variable, variable.dataset.value);
   }
 

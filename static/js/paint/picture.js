@@ -1,5 +1,7 @@
 // Saves a figure as a PNG. A picture has no style sheets, so each shape takes its looks along.
 
+import { staticFile } from "../transport.js";
+
 const WIDTH = 2400;
 const MARGIN = 24;
 const LOOKS = [
@@ -26,9 +28,10 @@ function asDataUrl(blob) {
 async function embeddedFonts() {
   const rules = [...document.styleSheets].flatMap((sheet) => [...sheet.cssRules]);
   const faces = rules.filter((rule) => rule instanceof CSSFontFaceRule);
-  const embed = async ({ cssText }) => {
+  const embed = async ({ cssText, parentStyleSheet }) => {
     const [, url] = cssText.match(/url\("(.*?)"\)/);
-    return cssText.replace(url, await asDataUrl(await (await fetch(url)).blob()));
+    const font = await staticFile(new URL(url, parentStyleSheet.href));
+    return cssText.replace(url, await asDataUrl(font));
   };
   return (await Promise.all(faces.map(embed))).join("");
 }

@@ -1,12 +1,12 @@
 // The training dialog: choose names, start a run, watch it, and manage the saved models.
 
+import { request, subscribe } from "../transport.js";
 import { ListPicker } from "./list-picker.js";
-import { request } from "./request.js";
 
 const SHAPE = ["layers", "width", "heads"]; // what trained weights cannot change
 
 export class Trainer {
-  #events = null;
+  #unsubscribe = null;
 
   constructor(dialog, useModel) {
     this.dialog = dialog;
@@ -29,7 +29,7 @@ export class Trainer {
 
   async #build() {
     const { dialog } = this;
-    dialog.innerHTML = await request("/parts/trainer");
+    dialog.innerHTML = await request("parts/trainer");
     this.form = dialog.querySelector("form");
     this.fields = this.form.elements;
     this.trouble = dialog.querySelector(".trouble");
@@ -46,7 +46,7 @@ export class Trainer {
     on(this.fields.recipe, "change", () => this.#showRecipe());
     on(this.fields.start, "change", () => this.#showRecipe());
     on(this.form, "submit", () => this.#start());
-    on(this.fields.cancel, "click", () => request("/api/run", { method: "DELETE" }));
+    on(this.fields.cancel, "click", () => request("api/run", { method: "DELETE" }));
     on(this.fields.close, "click", () => dialog.close());
     on(dialog.querySelector(".run"), "click", (target) => "keep" in target.dataset && this.#keep());
     on(dialog.querySelector(".saved"), "click", (target) => this.#onModel(target.dataset));
@@ -64,7 +64,7 @@ export class Trainer {
   /** With what other tabs have done. */
   async #catchUp() {
     await this.#listModels();
-    if (await request("/parts/trainer/unfinished")) this.#follow();
+    if (await request("parts/trainer/unfinished")) this.#follow();
   }
 
   /** The sentence that names the model on the slides, which goes when it may no longer hold. */
@@ -97,7 +97,7 @@ export class Trainer {
       if (!(from && fields.own_list.checked)) body.list = await this.names.id();
       for (const { name, value } of this.form.querySelectorAll(".settings [type=number]"))
         if (value) body[name] = Number(value);
-      await request("/api/run", { method: "POST", json: body });
+      await request("api/run", { method: "POST", json: body });
       this.#follow();
     } catch (error) {
       if (error.status === 409) this.#follow();
@@ -107,18 +107,17 @@ export class Trainer {
   }
 
   #follow() {
-    this.#events?.close();
-    this.#events = new EventSource("/api/run/events");
-    this.#showRunning(true);
-    this.#events.onmessage = ({ data }) => this.#show(JSON.parse(data));
-    this.#events.onerror = () => {
+    const onError = () => {
       this.#showRunning(false);
       this.trouble.textContent = "The server went away. Earlier models are safe.";
     };
+    this.#unsubscribe?.();
+    this.#unsubscribe = subscribe("api/run/events", (report) => this.#show(report), onError);
+    this.#showRunning(true);
   }
 
   async #keep() {
-    this.#show(await request("/api/run/keep", { method: "POST" }));
+    this.#show(await request("api/run/keep", { method: "POST" }));
   }
 
   #show(report) {
@@ -132,14 +131,14 @@ export class Trainer {
   }
 
   #showRunning(isRunning) {
-    if (!isRunning) this.#events.close();
+    if (!isRunning) this.#unsubscribe();
     this.fields.train.disabled = isRunning;
     this.fields.cancel.disabled = !isRunning;
   }
 
   async #listModels() {
     const saved = this.dialog.querySelector(".saved");
-    saved.innerHTML = await request("/parts/trainer/models");
+    saved.innerHTML = await request("parts/trainer/models");
     const names = [...saved.querySelectorAll("[data-use]")].map((button) => button.dataset.use);
     if (!names.includes(this.#inUse?.dataset.inUse)) this.#inUse?.remove();
     const { start } = this.fields;
@@ -154,7 +153,7 @@ export class Trainer {
       this.useModel(use);
       this.dialog.close();
     } else if (doomed && confirm(`Delete ${doomed}? This cannot be undone.`)) {
-      await request(`/api/models/${encodeURIComponent(doomed)}`, { method: "DELETE" });
+      await request(`api/models/${encodeURIComponent(doomed)}`, { method: "DELETE" });
       this.useModel(null, doomed);
       await this.#listModels();
     }
@@ -163,7 +162,7 @@ export class Trainer {
   async #load(file) {
     if (!file) return;
     const query = new URLSearchParams({ name: file.name });
-    const saved = await request(`/api/models?${query}`, { method: "POST", body: file });
+    const saved = await request(`api/models?${query}`, { method: "POST", body: file });
     this.trouble.textContent = saved.warning;
     this.useModel(saved.name);
     await this.#listModels();

@@ -9,7 +9,7 @@ const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 export const prefersStillness = () => stillness.matches;
 
 const nextFrame = () => new Promise(requestAnimationFrame);
-export const frameHasGoneOut = () =>
+const frameHasGoneOut = () =>
   new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 const barsIn = (region) => [...region.querySelectorAll("[data-bar]")];
 const box = (bar) => SIDES.map((side) => Number(bar.getAttribute(side)));

@@ -1,21 +1,22 @@
 // Wires the deck together. No script here computes a number of the model's.
 
-import { Bar } from "./bar.js";
-import { listenToKeys, listKeys } from "./keys.js";
-import { LiveFigure } from "./live-figure.js";
-import { Address, resumeAfterReload, trail } from "./location.js";
-import { prefetchWhileIdle } from "./prefetch.js";
-import { printWholeDeck } from "./printing.js";
-import { changed, Session } from "./session.js";
-import { switchFullscreen, switchTheme } from "./theme.js";
-import { listenToSwipes } from "./touch.js";
-import { Twin } from "./twin.js";
+import { Bar } from "../controls/bar.js";
+import { listenToKeys, listKeys } from "../controls/keys.js";
+import { LiveFigure } from "../controls/live-figure.js";
+import { switchFullscreen, switchTheme } from "../controls/theme.js";
+import { listenToSwipes } from "../controls/touch.js";
+import { printWholeDeck } from "../paint/printing.js";
+import { Address, resumeAfterReload, trail } from "../state/address.js";
+import { prefetchWhileIdle } from "../state/prefetch.js";
+import { changed, Session } from "../state/session.js";
+import { SpeakerSync } from "../state/speaker-sync.js";
+import { request } from "../transport.js";
 
 const is = (role) => document.body.classList.contains(role);
 const stage = document.querySelector("main.slide");
 const notes = stage.querySelector(".notes");
 const { base } = stage.dataset;
-const isTalk = base === "/slides";
+const isTalk = base === "slides";
 export const cards = [
   ...document.querySelectorAll(isTalk ? "#overview li a" : ".benches [data-slide]"),
 ];
@@ -29,9 +30,10 @@ export const session = new Session(
 );
 const figure = new LiveFigure(stage, session);
 const bar = new Bar(stage.querySelector(".bar"), session);
-const address = new Address(session, is("presenter") ? "/presenter" : base, slugs[0]);
+const address = new Address(session, is("presenter") ? "presenter" : base, slugs[0]);
 resumeAfterReload(session);
-const twin = isTalk && !is("student") ? new Twin(session, is("presenter"), run) : null;
+const speakerSync =
+  isTalk && !is("student") ? new SpeakerSync(session, is("presenter"), run) : null;
 let trainer;
 
 function turn(by) {
@@ -48,7 +50,8 @@ function showDialog(id) {
 }
 
 /** In the speaker view, some things are meant for the room's screen. */
-const forTheRoom = (action, perform) => () => (is("presenter") ? twin.ask(action) : perform());
+const forTheRoom = (action, perform) => () =>
+  is("presenter") ? speakerSync.ask(action) : perform();
 
 const actions = {
   ...figure.actions,
@@ -70,7 +73,7 @@ const actions = {
   withheld: () => showDialog("withheld"),
   blank: forTheRoom("blank", () => showDialog("blank")),
   join: forTheRoom("join", async () => {
-    if (is("lecturer")) showDialog("join").innerHTML = await (await fetch("/parts/join")).text();
+    if (is("lecturer")) showDialog("join").innerHTML = await request("parts/join");
   }),
   reset() {
     document.activeElement.blur();
@@ -88,10 +91,10 @@ const actions = {
     notes.hidden = true;
   },
   speaker() {
-    if (!twin || is("presenter")) return;
-    twin.announce(); // of several decks, this is the one to follow
+    if (!speakerSync || is("presenter")) return;
+    speakerSync.announce(); // of several decks, this is the one to follow
     const opened = open(
-      `/presenter/${session.slug}?${session.query}`,
+      `presenter/${session.slug}?${session.query}`,
       "speaker",
       "popup,width=1400,height=860",
     );
@@ -99,14 +102,14 @@ const actions = {
   },
   async train() {
     if (is("student")) return;
-    const { Trainer } = await import("./trainer.js");
+    const { Trainer } = await import("../training/trainer.js");
     trainer ??= new Trainer(document.getElementById("trainer"), (...names) =>
       bar.useModel(...names),
     );
     trainer.open();
   },
   async picture() {
-    const { savePicture } = await import("./picture.js");
+    const { savePicture } = await import("../paint/picture.js");
     savePicture(stage.querySelector("figure > svg"), session.slug);
   },
 };
@@ -145,7 +148,9 @@ figure.player.arrive();
 if (!is("student") && !matchMedia("(pointer: coarse)").matches)
   prefetchWhileIdle(stage, session, bar, slugs);
 if (isTalk) printWholeDeck(session);
-if (isTalk && is("lecturer")) import("./classroom.js").then(({ lead }) => lead(session));
+if (isTalk && is("lecturer")) import("../state/classroom.js").then(({ lead }) => lead(session));
 if (isTalk && is("student")) {
-  import("./classroom.js").then(({ follow }) => follow(session, stage.querySelector("#follow")));
+  import("../state/classroom.js").then(({ follow }) =>
+    follow(session, stage.querySelector("#follow")),
+  );
 }

@@ -1,6 +1,6 @@
 // The names to train on: bundled, pasted or uploaded, and how they were read.
 
-import { request } from "./request.js";
+import { request } from "../transport.js";
 import { ScrollingList } from "./scrolling-list.js";
 
 const TYPING_PAUSE_MS = 250;
@@ -85,7 +85,7 @@ export class ListPicker {
 
   async #request() {
     const { source, pasted, file, column, encoding, keep_case: keepCase } = this.fields;
-    if (pasted.hidden && file.hidden) return request(`/api/lists/${source.value}?full=true`);
+    if (pasted.hidden && file.hidden) return request(`api/lists/${source.value}?full=true`);
     const body = pasted.hidden ? file.files[0] : pasted.value;
     if (!body)
       throw new Error(
@@ -102,7 +102,7 @@ export class ListPicker {
       query.set("name", body.name);
       await this.#checkUnchanged(body);
     }
-    return request(`/api/lists?${query}`, { method: "POST", body });
+    return request(`api/lists?${query}`, { method: "POST", body });
   }
 
   /** A browser will not read a file that changed after it was chosen. */

@@ -1,8 +1,9 @@
 // One figure with its code, kept up to date by a session: a slide, or a section of the article.
 
+import { paint } from "../paint/paint.js";
+import { request } from "../transport.js";
 import { countDown } from "./countdown.js";
 import { Inspector } from "./inspector.js";
-import { paint } from "./paint.js";
 import { Player } from "./player.js";
 import { Pointing } from "./pointing.js";
 import { listenToTools, restoreFields } from "./tools.js";
@@ -36,7 +37,9 @@ export class LiveFigure {
     };
     askAgainIfPending();
     root.addEventListener("click", ({ target: { dataset } }) => {
-      if (dataset.post) fetch(dataset.post, { method: "POST" }).finally(() => session.refresh());
+      // Whatever comes of it, the next frame tells.
+      const refresh = () => session.refresh();
+      if (dataset.post) request(dataset.post, { method: "POST" }).then(refresh, refresh);
     });
     this.actions = {
       play: () => this.player.toggle(),

@@ -1,11 +1,11 @@
 // The article and the listing: many live parts, one bar. Only the parts in sight are kept fresh.
 
-import { Bar } from "./bar.js";
-import { LiveFigure } from "./live-figure.js";
-import { resumeAfterReload, trail } from "./location.js";
-import { paint } from "./paint.js";
-import { changed, Session } from "./session.js";
-import { listenToTools } from "./tools.js";
+import { Bar } from "../controls/bar.js";
+import { LiveFigure } from "../controls/live-figure.js";
+import { listenToTools } from "../controls/tools.js";
+import { paint } from "../paint/paint.js";
+import { resumeAfterReload, trail } from "../state/address.js";
+import { changed, Session } from "../state/session.js";
 
 const OF_THE_PAGE = ["prefix", "position", "temperature", "model", "step"];
 const pagePart = (params) =>
@@ -15,7 +15,7 @@ const pagePart = (params) =>
 const barElement = document.querySelector(".bar");
 const fieldsOf = (part) => JSON.parse(part.dataset.fields);
 const page = new Session(
-  "/slides",
+  "slides",
   "tokenizer",
   location.search,
   fieldsOf(document.querySelector("[data-fields]")),
@@ -26,8 +26,12 @@ page.on("frame", (frame) => {
   paint(barElement, frame);
   bar.show(frame.bar);
 });
-const writeAddress = () =>
-  history.replaceState(null, "", `?${changed("", pagePart(page.params))}${location.hash}`);
+// A bare query or fragment would be read from the page's <base>.
+const onThisPage = (ending) => new URL(ending, location.href);
+const writeAddress = () => {
+  const query = changed("", pagePart(page.params));
+  history.replaceState(null, "", onThisPage(`?${query}${location.hash}`));
+};
 trail(page, writeAddress);
 // Back returns to a section, and keeps what has been typed since.
 addEventListener("popstate", writeAddress);
@@ -82,7 +86,9 @@ addEventListener("click", ({ target }) => {
   const path = link.getAttribute("href").split("?")[0];
   link.setAttribute(
     "href",
-    slide && document.getElementById(slide) ? `#${slide}` : `${path}?${page.lastingQuery}`,
+    slide && document.getElementById(slide)
+      ? onThisPage(`#${slide}`)
+      : `${path}?${page.lastingQuery}`,
   );
 });
 

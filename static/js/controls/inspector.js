@@ -1,5 +1,7 @@
 // A click on a number asks the server how it was made.
 
+import { request } from "../transport.js";
+
 export class Inspector {
   #trail = [];
   #place = null;
@@ -63,9 +65,7 @@ export class Inspector {
   async #show(trail, { isQuiet = false } = {}) {
     this.#trail = trail;
     const query = trail.at(-1);
-    const html = await fetch(`/parts/inspector?${query}`)
-      .then((response) => (response.ok ? response.text() : null))
-      .catch(() => null);
+    const html = await request(`parts/inspector?${query}`).catch(() => null);
     if (this.#trail !== trail) return;
     if (isQuiet && html === null) return this.close();
     this.content.innerHTML = html ?? "<p>The server could not explain this number just now.</p>";

@@ -1,7 +1,8 @@
 // With --share: the lecturer's deck says where it is, and students' decks follow.
 
-import { recall, remember } from "./memory.js";
-import { request } from "./request.js";
+import { request, subscribe } from "../transport.js";
+import { pathFromRoot } from "./address.js";
+import { recall, remember } from "./storage.js";
 
 const RETRY_MS = 2000;
 const explained = new Set();
@@ -30,7 +31,7 @@ export function lead(session) {
     while (isBehind) {
       isBehind = false;
       const json = { slug: session.slug, query: session.query };
-      const url = `/api/class?${new URLSearchParams({ allow })}`;
+      const url = `api/class?${new URLSearchParams({ allow })}`;
       allow = "";
       await request(url, { method: "PUT", json }).then(showSharing, () => {});
     }
@@ -54,28 +55,26 @@ export function follow(session, button) {
     button.textContent = isFollowing ? "Following" : "Rejoin";
     if (isFollowing && lecturer) session.replace(lecturer.slug, lecturer.query, "lecturer");
   };
-  let events;
-  const listen = () => {
-    // A browser has six connections to a host, for all its tabs. So only a tab in sight holds one.
-    events?.close();
-    if (document.hidden) return;
-    events = new EventSource("/api/class/events");
-    events.onmessage = ({ data }) => {
-      lecturer = JSON.parse(data);
-      button.hidden = false;
-      setFollowing(button.ariaPressed === "true");
-    };
-    // After a network error the browser tries again by itself, but not after a refusal.
-    events.onerror = () => {
-      if (events.readyState !== EventSource.CLOSED) return;
-      setTimeout(listen, RETRY_MS);
-      // A server that has been restarted has a new code, and its pages ask for it.
-      request("/api/slides").catch((error) => error.body?.needs_code && location.reload());
-    };
+  const onMessage = (place) => {
+    lecturer = place;
+    button.hidden = false;
+    setFollowing(button.ariaPressed === "true");
   };
+  const onError = ({ isRefused }) => {
+    if (!isRefused) return;
+    setTimeout(listen, RETRY_MS);
+    // A server that has been restarted has a new code, and its pages ask for it.
+    request("api/slides").catch((error) => error.body?.needs_code && location.reload());
+  };
+  let unsubscribe;
+  function listen() {
+    // A browser has six connections to a host, for all its tabs. So only a tab in sight holds one.
+    unsubscribe?.();
+    if (!document.hidden) unsubscribe = subscribe("api/class/events", onMessage, onError);
+  }
   session.on("move", (cause) => cause === "viewer" && setFollowing(false));
   button.addEventListener("click", () => setFollowing(button.ariaPressed !== "true"));
-  setFollowing(location.pathname === "/" || !recall("wandering"));
+  setFollowing(pathFromRoot() === "" || !recall("wandering"));
   document.addEventListener("visibilitychange", listen);
   listen();
 }
