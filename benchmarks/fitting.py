@@ -12,9 +12,10 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from microgpt.lists.bundled import bundled_names, split_held_out
+from microgpt.lists.bundled import bundled_names
 from microgpt.store.model_file import shipped
-from microgpt.training.lineage import Start
+from microgpt.training.fine_tuning import Start
+from microgpt.training.held_out import split_held_out
 from microgpt.training.planning import choose_recipe
 from microgpt.training.run import train
 

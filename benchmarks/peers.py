@@ -14,7 +14,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-NAMES = Path(__file__).resolve().parents[1] / "microgpt" / "data" / "names.txt"
+NAMES = Path(__file__).resolve().parents[1] / "microgpt" / "lists" / "data" / "names.txt"
 
 
 def median_seconds(action: Callable[[int], object], count: int) -> float:

@@ -14,7 +14,7 @@ from microgpt.lists.bundled import bundled_names
 from .timing import COMMAND, Row, get, peer, post, server, timed
 
 YARDSTICK = Path(__file__).resolve().parents[2] / "shared" / "reference" / "yardstick.py"
-DATA = Path(__file__).resolve().parents[1] / "microgpt" / "data"
+DATA = Path(__file__).resolve().parents[1] / "microgpt" / "lists" / "data"
 
 
 def train(*options: object) -> float:

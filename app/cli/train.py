@@ -18,7 +18,7 @@ from microgpt.lists import AmbiguousEncodingError
 from microgpt.lists.bundled import BUNDLED_LISTS, bundled_names
 from microgpt.recipes import TINY_GPT
 from microgpt.store.files import check_new
-from microgpt.training.lineage import Start
+from microgpt.training.fine_tuning import Start
 from microgpt.training.planning import choose_recipe
 from microgpt.training.run import Result, train
 from microgpt.training.text import read_text, train_on_text

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode
 
 from microgpt.analysis.ablation import altered
+from microgpt.analysis.detectors import DetectorSurvey, survey_detectors
 from microgpt.analysis.examples import Examples, example_word
-from microgpt.analysis.survey import PREVIOUS, Survey, survey
+from microgpt.analysis.heads import PREVIOUS, HeadSurvey, survey_heads
 from microgpt.sampling.prefix import clean
 from microgpt.sampling.sampler import Sampler
 from microgpt.sampling.trimming import likeliest_first
@@ -150,7 +151,7 @@ class View:
         """Unless one is chosen, the head that leans most on the previous letter."""
         if self.state.head is not None:
             return min(self.state.head, self.config.n_head - 1)
-        leanings = [habit[PREVIOUS] for habit in self.survey.habits[self.layer]]
+        leanings = [habit[PREVIOUS] for habit in self.head_survey.habits[self.layer]]
         return leanings.index(max(leanings))
 
     @property
@@ -164,8 +165,12 @@ class View:
         return self.library.examples(self.trained)
 
     @property
-    def survey(self) -> Survey:
-        return survey(self.model, self.examples)
+    def head_survey(self) -> HeadSurvey:
+        return survey_heads(self.model, self.examples)
+
+    @property
+    def detector_survey(self) -> DetectorSurvey:
+        return survey_detectors(self.model, self.examples)
 
     def label(self, token_id: int) -> str:
         return (

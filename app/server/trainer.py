@@ -13,7 +13,7 @@ from microgpt.errors import InputError
 from microgpt.lists.bundled import bundled_fingerprints, bundled_names
 from microgpt.recipes import Recipe
 from microgpt.store.model import Model, Snapshot
-from microgpt.training.lineage import Start
+from microgpt.training.fine_tuning import Start
 from microgpt.training.planning import Plan, plan_for_names
 
 from ..errors import BusyError

@@ -6,10 +6,12 @@ from functools import cache, lru_cache
 from statistics import median
 
 from ..arrays.batches import Corpus
-from ..lists.bundled import BUNDLED_LISTS, bundled_fingerprints, bundled_names, split_held_out
+from ..lists.bundled import BUNDLED_LISTS, bundled_fingerprints, bundled_names
 from ..sampling.sampler import Sampler, write_names
 from ..store.caches import cached_property, per_model
 from ..store.model import Model
+from ..training.held_out import split_held_out
+from ..vocabulary import alphabet_of
 
 ENOUGH_NAMES = 300
 LAST_CHARACTER = chr(0x10FFFF)
@@ -35,7 +37,7 @@ class Examples:
 
     @cached_property
     def uchars(self) -> str:
-        return self.alphabet or "".join(sorted(set("".join(self.names))))
+        return self.alphabet or alphabet_of(self.names)
 
     @cached_property
     def _split(self) -> tuple[list[str], list[str]]:

@@ -17,8 +17,9 @@ import safetensors
 from ..arrays.parameters import Parameters, shapes
 from ..errors import InputError
 from ..recipes import Hyperparameters
-from ..sampling.reader import Ids, Reader
+from ..sampling.reader import Reader
 from ..store.files import sweep_drafts
+from ..vocabulary import Ids
 
 REPOSITORY = "openai-community/gpt2"
 REVISION = "607a30d783dfa663caf39e06633721c8d4cfcd7e"

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ..errors import InputError
+from ..vocabulary import alphabet_of
 from . import cells
 from .columns import WHOLE_LINE
 from .encoding import decode
@@ -39,7 +40,7 @@ class NameList:
     @cached_property
     def alphabet(self) -> str:
         """The distinct characters of the names, sorted."""
-        return "".join(sorted(set("".join(self.names))))
+        return alphabet_of(self.names)
 
 
 def read_file(

@@ -2,11 +2,8 @@
 
 import random
 import threading
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import takewhile
-from typing import Protocol
 
 import numpy as np
 
@@ -14,46 +11,10 @@ from ..arrays.attention import KeyValueCache
 from ..arrays.batches import one_text
 from ..arrays.network import Network
 from ..arrays.parameters import Array, Parameters
-from ..errors import InputError
 from ..recipes import Hyperparameters
 from ..store.model import Model
+from ..vocabulary import Characters, Ids, Vocabulary
 from .sampler import Sampler
-
-Ids = tuple[int, ...]
-
-
-class Vocabulary(Protocol):
-    def encode(self, text: str) -> Ids:
-        """Never empty. Raises `InputError` for a text that it cannot hold."""
-
-    def decode(self, ids: Sequence[int]) -> str: ...
-
-    def utf8(self, ids: Sequence[int]) -> bytes:
-        """A token may hold only part of a character."""
-
-    def readable_start(self, text: str) -> str:
-        """As much as `encode` would accept."""
-
-
-class Characters:
-    def __init__(self, uchars: list[str]) -> None:
-        self.uchars, self.ids = uchars, {c: i for i, c in enumerate(uchars)}
-
-    def encode(self, text: str) -> Ids:
-        if unknown := [c for c in text if c not in self.ids]:
-            raise InputError(
-                f"No token for {unknown[0]!r}: it is not in the text that was learned."
-            )
-        return tuple(self.ids[c] for c in text) or (self.ids.get("\n", 0),)
-
-    def decode(self, ids: Sequence[int]) -> str:
-        return "".join(self.uchars[i] for i in ids)
-
-    def utf8(self, ids: Sequence[int]) -> bytes:
-        return self.decode(ids).encode()
-
-    def readable_start(self, text: str) -> str:
-        return "".join(takewhile(self.ids.__contains__, text))
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays.parameters import count_parameters
 from ..errors import InputError
-from ..lists.bundled import fingerprint, split_held_out
+from ..lists.bundled import fingerprint
 from ..lists.limits import MAX_ALPHABET
 from ..recipes import (
     ALL_RECIPES,
@@ -22,7 +22,9 @@ from ..recipes import (
     named_recipe,
 )
 from ..store.model import Ancestor, ListInfo, Model, Snapshot, storable
-from .lineage import Start
+from ..vocabulary import alphabet_of
+from .fine_tuning import Start
+from .held_out import split_held_out
 
 USUAL = RECIPES["talk"]
 
@@ -66,7 +68,7 @@ def fitted_steps(recipe: Recipe, names: Sequence[str], start: Start | None) -> i
     The constants are empirical: `python -m benchmarks.fitting` shows how they do.
     """
     letters = "".join(names)
-    vocab_size = len(alphabet(names, start)) + 1
+    vocab_size = len(uchars_of_run(names, start)) + 1
     plenty = (len(letters) + len(names)) / count_parameters(recipe.config, vocab_size)
     steps = max(9, 3.6 * math.log(len(names)) - 3) + 100 * plenty + 20 * plenty**2
     # A slower rate, a smaller model or a noisier batch learns less in a step.
@@ -79,8 +81,8 @@ def fitted_steps(recipe: Recipe, names: Sequence[str], start: Start | None) -> i
     return math.ceil(min(steps, recipe.config.num_steps))
 
 
-def alphabet(documents: Iterable[str], start: Start | None) -> list[str]:
-    uchars = sorted(set("".join(documents)).union(start.model.uchars if start else ()))
+def uchars_of_run(documents: Iterable[str], start: Start | None) -> list[str]:
+    uchars = list(alphabet_of([*documents, *(start.model.uchars if start else ())]))
     if start and len(uchars) > MAX_ALPHABET:
         raise InputError(
             f"With those of {start.name}, there are {len(uchars):,} characters, and the limit is "
@@ -105,7 +107,7 @@ def checked_plan(
 ) -> Plan:
     if start:
         start.check_shape(recipe)
-    uchars = alphabet(documents, start)
+    uchars = uchars_of_run(documents, start)
     batch_size = recipe.batch_size if recipe.is_gpt2 else min(recipe.batch_size, len(documents))
     check_size(recipe, len(uchars) + (not recipe.is_gpt2), batch_size)
     trained_on = replace(trained_on, name=storable(trained_on.name))

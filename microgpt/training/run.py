@@ -17,12 +17,12 @@ from ..arrays import loop
 from ..arrays.batches import Corpus
 from ..arrays.network import Network
 from ..arrays.parameters import Parameters, initial_weights
-from ..lists.bundled import split_held_out
 from ..recipes import Recipe
 from ..sampling.reader import reader_of
 from ..sampling.sampler import Sampler
 from ..store.model import Model, Snapshot, Weights
-from .lineage import Start
+from .fine_tuning import Start
+from .held_out import split_held_out
 from .planning import plan_for_names
 
 # Most of the change comes early, so most snapshots do too.

@@ -18,7 +18,7 @@ from ..lists.limits import MAX_ALPHABET
 from ..lists.reader import read_bytes
 from ..recipes import Recipe
 from ..store.model import ListInfo, Snapshot
-from .lineage import Start
+from .fine_tuning import Start
 from .planning import checked_plan
 from .run import Result
 

@@ -29,7 +29,7 @@ class Tendency(NamedTuple):
 
 def tendencies(view: View) -> list[Tendency]:
     """Up to four heads, among them the chosen one."""
-    survey, found = view.survey, []
+    survey, found = view.head_survey, []
     first = min(view.head // HEADS_AT_ONCE * HEADS_AT_ONCE, view.config.n_head - HEADS_AT_ONCE)
     for head in range(view.config.n_head)[max(first, 0) :][:HEADS_AT_ONCE]:
         usual_shares = survey.habits[view.layer][head]

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from microgpt.errors import InputError
 from microgpt.gpt2.pretrained import END_OF_TEXT
-from microgpt.sampling.reader import Ids, Reader
+from microgpt.sampling.reader import Reader
 from microgpt.sampling.sampler import Sampler
+from microgpt.vocabulary import Ids
 from microgpt_talk.rendering.view import View
 
 USUAL_LINE = "Good morrow, my good lo"

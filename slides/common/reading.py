@@ -10,9 +10,10 @@ import numpy as np
 from microgpt.arrays.batches import one_text
 from microgpt.arrays.layers import softmax
 from microgpt.arrays.network import Network
-from microgpt.sampling.reader import Ids, Reader, Reading, likeliest, reader_of
+from microgpt.sampling.reader import Reader, Reading, likeliest, reader_of
 from microgpt.sampling.sampler import Sampler
 from microgpt.store.model import Model
+from microgpt.vocabulary import Ids
 from microgpt_talk.drawing.marks import Choice, share_shade
 from microgpt_talk.rendering.formats import clipped, width_in_letters
 from microgpt_talk.rendering.view import Vec, View
@@ -25,7 +26,7 @@ MOST_PINNED, PINNED_SHARE = 3, 0.05
 LETTER_WIDTH, CHIP_PADDING = 12, 8
 
 
-class Piece(NamedTuple):
+class Chip(NamedTuple):
     label: str
     x: float
     row: int
@@ -39,7 +40,7 @@ class ReadingFigure:
     layer: int
     head: int
     count: int  # of the prompt's tokens, how many the model has room for
-    pieces: list[Piece]  # in two rows
+    pieces: list[Chip]  # in two rows
     favourite: tuple[str, float]  # the token with the largest share
     candidates: list[Choice]
     by_layer: list[tuple[str, float]]  # the best guess after the embedding and after each layer
@@ -88,7 +89,7 @@ def _guess(reader: Reader, token: int) -> str:
     return clipped(label(reader, token), LONGEST_GUESS)
 
 
-def _flow(chips: list[str], shares: list[float], room: float, rows: int) -> list[Piece]:
+def _flow(chips: list[str], shares: list[float], room: float, rows: int) -> list[Chip]:
     """The last tokens that fit, and those with most attention. "…" has the share of its gap."""
     best, *next_best = likeliest(np.array(shares), MOST_PINNED)
     pinned = {best, *(at for at in next_best if shares[at] >= PINNED_SHARE)}
@@ -105,13 +106,13 @@ def _flow(chips: list[str], shares: list[float], room: float, rows: int) -> list
     return pieces
 
 
-def _wrap(chips: list[tuple[str, float]], room: float) -> list[Piece]:
+def _wrap(chips: list[tuple[str, float]], room: float) -> list[Chip]:
     pieces, x, row = [], 0.0, 0
     for text, share in chips:
         width = width_in_letters(text) * LETTER_WIDTH + CHIP_PADDING
         if x + width > room:
             x, row = 0, row + 1
-        pieces.append(Piece(text, x, row, width, share_shade(share)))
+        pieces.append(Chip(text, x, row, width, share_shade(share)))
         x += width + 3
     return pieces
 

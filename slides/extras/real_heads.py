@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from microgpt.analysis.examples import Examples
-from microgpt.analysis.survey import survey
+from microgpt.analysis.heads import survey_heads
 from microgpt.store.caches import per_model
 from microgpt.store.model import Model
 from microgpt_talk.drawing.marks import Heat, share_heat
@@ -30,4 +30,4 @@ def head_maps(view: View, heads: list[int]) -> list[HeadMap]:
 
 @per_model(128)
 def _usual(model: Model, examples: Examples, layer: int, head: int) -> Heat:
-    return share_heat(survey(model, examples).mean_shares[layer][head])
+    return share_heat(survey_heads(model, examples).mean_shares[layer][head])

@@ -9,7 +9,7 @@ import numpy as np
 
 from microgpt.analysis import embeddings
 from microgpt.analysis.examples import Examples
-from microgpt.analysis.survey import is_vowel
+from microgpt.analysis.heads import is_vowel
 from microgpt.store.caches import per_model
 from microgpt.store.model import Model
 from microgpt_talk.drawing.marks import Heat, heat

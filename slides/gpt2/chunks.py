@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from microgpt.arrays.layers import softmax
-from microgpt.sampling.reader import Ids
+from microgpt.vocabulary import Ids
 from microgpt_talk.rendering.view import View
 
 from ..common.prompt import Prompt, prompt_for

@@ -5,10 +5,7 @@ from dataclasses import dataclass
 from pydantic import Field
 
 from microgpt.analysis import initialisation
-from microgpt_talk.rendering.state import (
-    Index,
-    SlideControls,
-)
+from microgpt_talk.rendering.state import Index, SlideControls
 from microgpt_talk.rendering.view import Vec, View
 
 DEPTHS = (4, 12, 24)

@@ -8,10 +8,7 @@ import numpy as np
 from microgpt.analysis import initialisation
 from microgpt.gpt2 import pretrained
 from microgpt.sampling.reader import likeliest
-from microgpt_talk.rendering.state import (
-    Index,
-    SlideControls,
-)
+from microgpt_talk.rendering.state import Index, SlideControls
 from microgpt_talk.rendering.view import Vec, View
 
 FIRST_STDS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)

@@ -3,11 +3,7 @@
 from typing import Annotated
 
 from microgpt.gpt2 import pretrained
-from microgpt_talk.rendering.state import (
-    SlideControls,
-    Trait,
-    Trimming,
-)
+from microgpt_talk.rendering.state import SlideControls, Trait, Trimming
 
 USUAL_SENTENCE = "The talk was over, and the students began to"
 GPT2 = pretrained  # its sizes, and the facts of its download

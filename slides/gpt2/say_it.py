@@ -2,9 +2,7 @@
 
 from pydantic import Field
 
-from microgpt_talk.rendering.state import (
-    SlideControls,
-)
+from microgpt_talk.rendering.state import SlideControls
 
 
 class Controls(SlideControls, frozen=True):

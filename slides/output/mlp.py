@@ -28,13 +28,13 @@ def detectors(view: View) -> Detectors:
     weights = view.model.weights
     response = weights[view.matrix_name("mlp_fc2")][:, chosen]
     effects = Vec((weights["lm_head"] @ response).tolist())
-    contexts = view.survey.contexts[view.layer][chosen][:CONTEXTS_SHOWN]
+    contexts = view.detector_survey.contexts[view.layer][chosen][:CONTEXTS_SHOWN]
     return Detectors(
         before=before,
         after=after,
         firing=sum(value > 0 for value in after.values),
         chosen=chosen,
-        rate=float(view.survey.firing_rates[view.layer][chosen]),
+        rate=float(view.detector_survey.firing_rates[view.layer][chosen]),
         contexts=[_spelled(view, context.tokens) for context in contexts],
         favoured=[choice for choice in best(view, effects, LETTERS_SHOWN) if choice.value > 0],
     )

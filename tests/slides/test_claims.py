@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 
 from microgpt.analysis.examples import example_word, examples_for
 from microgpt.analysis.scores import copied_share
-from microgpt.lists.bundled import bundled_names, split_held_out
+from microgpt.lists.bundled import bundled_names
 from microgpt.recipes import RECIPES
 from microgpt.store import model_file
 from microgpt.store.model import Ancestor
+from microgpt.training.held_out import split_held_out
 from microgpt.training.run import train
 from microgpt_talk.rendering import formats
 from microgpt_talk.slides import common

@@ -11,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from microgpt import gpt
+from microgpt.analysis.detectors import survey_detectors
 from microgpt.analysis.examples import Examples
-from microgpt.analysis.survey import PREVIOUS, survey
+from microgpt.analysis.heads import PREVIOUS, survey_heads
 from microgpt.store import model_file
 from microgpt.tracing.program import shipped_program
 from microgpt.tracing.trace import trace
@@ -116,12 +117,14 @@ def test_the_parts_of_a_logit_add_up(deep_model_file):
 
 def test_habits_and_firing_rates_agree_with_the_trace():
     model, names = model_file.shipped("talk"), ("emma", "bo", "christopher")
-    measured = survey(model, Examples(names, "a test"))
+    measured = survey_heads(model, Examples(names, "a test"))
     steps = [step for name in names for step in trace(model, name)]
     previous = [s.recorded["attn_weights.0.2"][-2] for s in steps if s.position >= 2]
     assert measured.habits[0][2][PREVIOUS] == pytest.approx(np.mean(previous))
     firing = np.mean([np.greater(step.recorded["mlp_act.0"], 0) for step in steps], axis=0)
-    assert measured.firing_rates[0] == pytest.approx(firing)
+    assert survey_detectors(model, Examples(names, "a test")).firing_rates[0] == pytest.approx(
+        firing
+    )
 
 
 @given(st.lists(st.text("ab", min_size=1, max_size=3)), st.text("ab", max_size=2))

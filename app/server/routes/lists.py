@@ -9,6 +9,7 @@ from microgpt.analysis.examples import Examples, bundled_examples
 from microgpt.lists import LeftOut, read_names
 from microgpt.lists.bundled import BUNDLED_LISTS, fingerprint
 from microgpt.lists.limits import MAX_FILE_BYTES
+from microgpt.vocabulary import alphabet_of
 
 from ...errors import UnknownNameError
 from .dependencies import lecturer_only
@@ -36,7 +37,7 @@ class ListPreview(BaseModel):
 
 
 def _preview(list_id: str, names: tuple[str, ...], full: bool, **more: object) -> ListPreview:
-    alphabet = "".join(sorted(set("".join(names))))
+    alphabet = alphabet_of(names)
     found = {"id": list_id, "count": len(names), "first": names[:SHOWN], "alphabet": alphabet}
     return ListPreview.model_validate(found | {"names": names if full else None} | more)
 

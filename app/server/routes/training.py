@@ -14,7 +14,7 @@ from microgpt.analysis.examples import Examples
 from microgpt.analysis.scores import Written
 from microgpt.lists.bundled import BUNDLED_LISTS
 from microgpt.recipes import RECIPES, named_recipe
-from microgpt.training.lineage import Start
+from microgpt.training.fine_tuning import Start
 from microgpt.training.planning import choose_recipe
 
 from ...drawing.curves import progress

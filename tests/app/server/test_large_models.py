@@ -16,8 +16,9 @@ import pytest
 
 from microgpt import gpt
 from microgpt.analysis.ablation import Edit, altered
+from microgpt.analysis.detectors import survey_detectors
 from microgpt.analysis.examples import Examples
-from microgpt.analysis.survey import survey
+from microgpt.analysis.heads import survey_heads
 from microgpt.arrays import network
 from microgpt.arrays.batches import Corpus
 from microgpt.arrays.parameters import shapes
@@ -67,26 +68,28 @@ def test_measuring_many_heads_on_long_names_takes_little_memory():
     model, names = untrained(n_layer=8, n_head=16), long_names(40)
     batches = Corpus(names, model.uchars, 65).test_batches()
     # In one batch, the shares alone would take 170 MB.
-    assert peak_megabytes(lambda: survey(model, Examples(names))) < 100
+    assert peak_megabytes(lambda: survey_heads(model, Examples(names))) < 100
+    assert peak_megabytes(lambda: survey_detectors(model, Examples(names))) < 100
     assert peak_megabytes(lambda: model.network().mean_loss(batches)) < 100
 
 
 def test_a_wide_model_is_surveyed_on_fewer_names():
-    found = survey(untrained(n_embd=256), Examples(long_names(3000)))
+    found = survey_heads(untrained(n_embd=256), Examples(long_names(3000)))
     assert 50 < found.name_count <= 125
 
 
 def test_measuring_in_pieces_changes_no_number(monkeypatch):
     model, names = model_file.shipped("talk"), bundled_names()[:2000]
     batches = Corpus(names, model.uchars, 16).test_batches()
-    whole, loss = survey(model, Examples(names)), model.network().mean_loss(batches)
+    whole, loss = survey_heads(model, Examples(names)), model.network().mean_loss(batches)
+    rates = survey_detectors(model, Examples(names)).firing_rates
     monkeypatch.setattr(network, "MOST_CELLS", 30_000)
-    pieced = survey(model, Examples(names))
+    pieced = survey_heads(model, Examples(names))
     assert model.network().mean_loss(batches) == pytest.approx(loss, rel=1e-12)
     assert pieced.habits[0] == [pytest.approx(habit) for habit in whole.habits[0]]
     assert pieced.magnets == whole.magnets
     assert np.allclose(pieced.mean_shares, whole.mean_shares)
-    assert np.allclose(pieced.firing_rates, whole.firing_rates)
+    assert np.allclose(survey_detectors(model, Examples(names)).firing_rates, rates)
 
 
 def test_names_with_prefixes_of_any_length_are_those_of_the_readable_model(monkeypatch):
@@ -149,7 +152,8 @@ def test_an_altered_model_copies_only_what_changes():
 def test_what_was_measured_does_not_keep_a_model_alive():
     model = replace(model_file.shipped("talk"))
     terms_of(model, trace.tokens_of(model, "em"), "logits", Sampler())
-    survey(model, Examples(bundled_names()[:100]))
+    survey_heads(model, Examples(bundled_names()[:100]))
+    survey_detectors(model, Examples(bundled_names()[:100]))
     alive = weakref.ref(model)
     del model
     assert alive() is None

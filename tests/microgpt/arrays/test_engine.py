@@ -13,12 +13,13 @@ from microgpt.arrays.batches import Corpus
 from microgpt.arrays.network import Network
 from microgpt.arrays.parameters import Parameters, initial_weights
 from microgpt.errors import InputError
-from microgpt.lists.bundled import bundled_names, split_held_out
+from microgpt.lists.bundled import bundled_names
 from microgpt.recipes import RECIPES
 from microgpt.sampling.sampler import Sampler, write_names
 from microgpt.sampling.trimming import trim
 from microgpt.store import model_file
 from microgpt.tracing.trace import trace
+from microgpt.training.held_out import split_held_out
 from microgpt.training.run import train
 
 MANY_LETTERS = [chr(0x4E00 + i) for i in range(1100)]

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from microgpt.errors import InputError
-from microgpt.lists.bundled import bundled_names, is_in_the_tenth, split_held_out
+from microgpt.lists.bundled import bundled_names
 from microgpt.recipes import RECIPES, TINY_GPT
 from microgpt.store import model_file
-from microgpt.training.lineage import Start
+from microgpt.training.fine_tuning import Start
+from microgpt.training.held_out import is_in_the_tenth, split_held_out
 from microgpt.training.planning import choose_recipe
 from microgpt.training.run import train
 from microgpt.training.text import train_on_text

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from ..arrays.adam import learning_rate
 from ..errors import InputError
-from ..lists.bundled import bundled_fingerprints, bundled_names, fingerprint, split_held_out
+from ..lists.bundled import bundled_fingerprints, bundled_names, fingerprint
 from ..recipes import LIMITS, Recipe
 from ..store.model import Ancestor, Model, Weights, storable
+from .held_out import split_held_out
 
 SHAPE = ("n_layer", "n_embd", "n_head", "relu_power")  # what trained weights cannot change
 ONE_ROW_A_TOKEN = ("wte", "lm_head")

@@ -3,8 +3,9 @@
 import random
 import zlib
 
-from microgpt.lists.bundled import bundled_names, is_in_the_tenth, split_held_out
+from microgpt.lists.bundled import bundled_names
 from microgpt.recipes import RECIPES
+from microgpt.training.held_out import is_in_the_tenth, split_held_out
 from microgpt.training.run import train
 
 OUTSIDE_THE_TENTH = [name for name in bundled_names()[:400] if not is_in_the_tenth(name)]

@@ -1,0 +1,108 @@
+"""Where each attention head tends to look, over many names."""
+
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays.batches import Batch, pad
+from ..arrays.parameters import Array
+from ..store.caches import MEGABYTE, per_model
+from ..store.model import Model
+from .examples import Examples
+from .survey import survey_batch
+
+MAGNETS_KEPT = 3
+LEAST_PULL = 0.05
+PREVIOUS = "the previous letter"
+Habit = dict[str, float]  # a head's mean share for each kind of place
+
+
+@dataclass(frozen=True)
+class HeadSurvey:
+    name_count: int
+    habits: list[list[Habit]]  # [layer][head]
+    magnets: list[list[list[int]]]  # [layer][head]: the letters that draw it most
+    mean_shares: list[Array]  # [layer][head, position, source]
+    even_habit: Habit  # of a head that shares equally
+
+
+@per_model(64, 20 * MEGABYTE, lambda _, found: sum(s.nbytes for s in found.mean_shares))
+def survey_heads(model: Model, examples: Examples) -> HeadSurvey:
+    network, batch = model.network(), survey_batch(model, examples)
+    heads = _HeadTotals(model, batch.length)
+    for piece in network.pieces(batch):
+        network.final_x(piece)
+        heads.add(piece, [attention.shares for attention in network.attentions])
+    return HeadSurvey(
+        name_count=batch.size,
+        habits=[[heads.habit(totals) for totals in layer] for layer in heads.by_place],
+        magnets=[[heads.magnets(excess) for excess in layer] for layer in heads.excess],
+        mean_shares=list(heads.by_position / heads.reached[:, None]),
+        even_habit=heads.habit(heads.even_by_place),
+    )
+
+
+class _HeadTotals:
+    """Every head's shares, summed over names that come a few at a time."""
+
+    def __init__(self, model: Model, length: int) -> None:
+        heads = (model.config.n_layer, model.config.n_head)
+        self.bos, self.vowels = model.bos, np.array([*map(is_vowel, model.uchars), False])
+        self.places = list(_places(self.vowels, np.zeros((0, 0), int), np.zeros(0)))
+        self.by_place = np.zeros((*heads, len(self.places)))
+        self.even_by_place = np.zeros(len(self.places))
+        self.position_count = 0
+        self.by_position = np.zeros((*heads, length, length))
+        self.reached = np.zeros(length)  # how many names have each position
+        self.excess = np.zeros((*heads, model.bos))  # over an even share, for each letter
+        self.sightings = np.zeros(model.bos)
+
+    def add(self, batch: Batch, layers: list[Array]) -> None:
+        """Each layer's shares are (B, H, T, T)."""
+        length = batch.length
+        reached = pad(np.ones((len(batch.tokens), 1)), batch).reshape(batch.size, 1, -1, 1)
+        self.reached[:length] += reached.sum(0).ravel()
+        owners = np.cumsum(batch.positions == 0) - 1
+        counted = batch.positions >= 2  # before that, the start is also the previous position
+        owners, positions = owners[counted], batch.positions[counted]
+        self.position_count += len(positions)
+        tokens = pad(batch.tokens[:, None], batch).reshape(batch.size, -1)[owners]
+        masks = np.array(np.broadcast_arrays(*_places(self.vowels, tokens, positions).values()))
+        even = (np.arange(length) <= positions[:, None]) / (positions[:, None] + 1)
+        self.even_by_place += np.tensordot(masks, even)
+        seen = (even > 0) & (tokens != self.bos)
+        letters = tokens[seen]
+        self.sightings += np.bincount(letters, minlength=self.bos)
+        for li, shares in enumerate(layers):
+            self.by_position[li, :, :length, :length] += (shares * reached).sum(0)
+            for h, rows in enumerate(shares[owners, :, positions].swapaxes(0, 1)):
+                self.by_place[li, h] += np.tensordot(masks, rows)
+                self.excess[li, h] += np.bincount(letters, (rows - even)[seen], self.bos)
+
+    def habit(self, totals: Array) -> Habit:
+        return dict(zip(self.places, (totals / max(self.position_count, 1)).tolist(), strict=True))
+
+    def magnets(self, excess: Array) -> list[int]:
+        # The added count keeps a rare letter from outranking a common one by luck.
+        pull = excess / (self.sightings + 20)
+        return [int(i) for i in np.argsort(-pull)[:MAGNETS_KEPT] if pull[i] > LEAST_PULL]
+
+
+def is_vowel(letter: str) -> bool:
+    return unicodedata.normalize("NFD", letter)[0].lower() in "aeiouy"
+
+
+def _places(vowels: Array, tokens: Array, positions: Array) -> dict[str, Array]:
+    """Kinds of place, each as a mask with a row for each position and a column for each source."""
+    sources, at = np.arange(tokens.shape[1]), positions[:, None]
+    places = {
+        "the start": sources == 0,
+        "the first letter": sources == 1,
+        "two letters back": sources == at - 2,
+        PREVIOUS: sources == at - 1,
+        "its own letter": sources == at,
+    }
+    if vowels.any():
+        places |= {"vowels": vowels[tokens], "consonants": ~vowels[tokens] & (sources > 0)}
+    return places
