@@ -26,17 +26,19 @@ class PairTable:
         return counts
 
     def probs(self, tokens: Array, nexts: Array) -> Array:
-        # One imagined pair is spread over each row, so that no pair is impossible.
-        counts = self.count(tokens, nexts) + 1 / self.size
-        probs: Array = counts / (self.totals[tokens] + 1)
-        return probs
+        counts = self.count(tokens, nexts)
+        total = self.totals[tokens]
+        extra = 1 / self.size  # one pair, shared out
+        probs = (counts + extra) / (total + 1)
+        return np.asarray(probs)
 
     def row(self, token: int) -> Array:
         return self.probs(np.array(token), np.arange(self.size))
 
     def loss(self, batch: Batch) -> float:
         probs = self.probs(batch.tokens, batch.targets)
-        return float(-np.log(probs).mean())
+        losses = -np.log(probs)
+        return float(losses.mean())
 
 
 def as_one_batch(names: list[str], uchars: str) -> Batch:

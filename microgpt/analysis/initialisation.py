@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays.batches import Batch, chunks
-from ..arrays.layers import softmax
+from ..arrays.kernels import softmax
 from ..arrays.network import Network
 from ..arrays.parameters import initial_gpt2
 from ..sampling.reader import reader_of

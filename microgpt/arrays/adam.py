@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..recipes import Recipe
-from .parameters import Parameters
+from .parameters import Array, Parameters
 
 
 def learning_rate(recipe: Recipe, step: int) -> float:
@@ -25,21 +25,32 @@ class Adam:
         self.m, self.v, self.scratch = np.zeros((3, len(parameters.data)), parameters.data.dtype)
 
     def step(self) -> None:
-        recipe, grad, move = self.recipe, self.parameters.grad, self.scratch
-        (beta1, beta2), rate = recipe.config.betas, learning_rate(recipe, self.steps)
+        """Moves every weight. Clipping shortens `parameters.grad` in place."""
+        recipe, grad = self.recipe, self.parameters.grad
+        rate = learning_rate(recipe, self.steps)
         self.steps += 1
         if recipe.clip and (length := math.sqrt(grad.dot(grad))) > recipe.clip:
             grad *= recipe.clip / length
         if recipe.weight_decay:
             self.matrices *= 1 - rate * recipe.weight_decay
+        self._add_to_sums(grad)
+        self.parameters.data -= self._move(rate)
+
+    def _add_to_sums(self, grad: Array) -> None:
+        """m = beta1 × m + grad, and v = beta2 × v + grad²"""
+        beta1, beta2 = self.recipe.config.betas
         self.m *= beta1
         self.m += grad
         self.v *= beta2
-        self.v += np.square(grad, out=move)
+        self.v += np.square(grad, out=self.scratch)
+
+    def _move(self, rate: float) -> Array:
+        """rate × mean of grad / (√(mean of grad²) + 1e-8), where the means are m and v, scaled"""
+        beta1, beta2 = self.recipe.config.betas
         m_scale = (1 - beta1) / (1 - beta1**self.steps)
         root_v_scale = math.sqrt((1 - beta2) / (1 - beta2**self.steps))
-        np.sqrt(self.v, out=move)
+        move: Array = np.sqrt(self.v, out=self.scratch)
         move += 1e-8 / root_v_scale
         np.divide(self.m, move, out=move)
         move *= rate * m_scale / root_v_scale
-        self.parameters.data -= move
+        return move

@@ -1,11 +1,12 @@
 """Causal self-attention, for whole batches and for one new token at a time."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
 
 from .batches import Batch, pad, unpad
-from .layers import softmax
+from .kernels import all_dots, softmax, softmax_backward
 from .parameters import Array
 
 
@@ -45,26 +46,30 @@ class CausalAttention:
         if self.cache:
             start = batch.positions[0]
             k, v = self.cache.extend(k, v, start)
-        scores = all_pairs(q, k)  # (B, H, T, T)
-        scores *= self.scale
-        scores += future_mask(*scores.shape[2:], q.dtype)
-        self.shares = softmax(scores)
-        taken = self.shares @ v  # (B, H, T, D)
-        return unpad(taken.swapaxes(1, 2).reshape(batch.size * batch.length, -1), batch)
+        scores = self.scaled_dots(q, k)
+        scores = hide_future(scores)
+        shares = softmax(scores)  # (B, H, T, T)
+        head_out = shares @ v  # @ multiplies matrices
+        self.shares = shares
+        return unpad(head_out.swapaxes(1, 2).reshape(batch.size * batch.length, -1), batch)
 
     def backward(self, dy: Array) -> Array:
         (q, k, v), shares, padded = self.qkv, self.shares, pad(dy, self.batch)
         dy = self._split_heads(padded)[0]
-        dscores = all_pairs(dy, v)
-        dscores *= shares
-        dscores -= shares * np.add.reduce(dscores, -1, keepdims=True)
+        dscores = softmax_backward(all_dots(dy, v), shares)
         dscores *= self.scale
         dqkv = np.empty((len(padded), 3 * padded.shape[1]), dy.dtype)
         heads = self._split_heads(dqkv)
-        np.matmul(dscores, k, out=heads[0])
-        np.matmul(dscores.mT, q, out=heads[1])
-        np.matmul(shares.mT, dy, out=heads[2])
+        np.matmul(dscores, k, out=heads[0])  # dq
+        np.matmul(dscores.mT, q, out=heads[1])  # dk
+        np.matmul(shares.mT, dy, out=heads[2])  # dv
         return unpad(dqkv, self.batch)
+
+    def scaled_dots(self, q: Array, k: Array) -> Array:
+        """q · k / √D, for every pair of positions"""
+        scores = all_dots(q, k)
+        scores *= self.scale
+        return scores
 
     def _split_heads(self, x: Array) -> Array:
         """(B × T, parts × C) -> (parts, B, H, T, D), as a view"""
@@ -72,16 +77,17 @@ class CausalAttention:
         return x.reshape(shape).transpose(2, 0, 3, 1, 4)
 
 
-def all_pairs(a: Array, b: Array) -> Array:
-    """a @ b.mT, stored with its last axis outermost, where NumPy reduces fastest."""
-    pairs = np.empty((b.shape[2], *a.shape[:3]), a.dtype).transpose(1, 2, 0, 3)
-    np.matmul(b, a.mT, out=pairs)
-    return pairs.mT
+def hide_future(scores: Array) -> Array:
+    """scores + the mask, written over `scores`"""
+    scores += future_mask(*scores.shape[2:], scores.dtype)
+    return scores
 
 
 @lru_cache(maxsize=128)
 def future_mask(new: int, total: int, dtype: np.dtype[np.floating]) -> Array:
     """For the last `new` of `total` positions: −∞ wherever one would see a later one."""
-    blocked = np.full((new, total), -np.inf, dtype)
-    mask = np.triu(blocked, 1 + total - new)
-    return np.asfortranarray(mask)  # as `all_pairs` lays out its scores
+    mask = np.zeros((new, total), dtype, order="F")  # as `all_dots` lays out its scores
+    positions = range(total - new, total)
+    for row, position in enumerate(positions):
+        mask[row][position + 1 :] = -math.inf
+    return mask

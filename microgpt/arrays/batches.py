@@ -88,11 +88,15 @@ def _code_points(text: str) -> Array:
 
 def chunks(text: Array, starts: Array, length: int) -> Batch:
     """Stretches of running text, each with its targets one place further on."""
-    steps = np.arange(length)
-    at = (starts[:, None] + steps).ravel()
-    x = text[at]
-    y = text[at + 1]
-    return Batch(x, y, np.tile(steps, len(starts)), len(starts), length, None)
+    xs, ys = [], []
+    for start in starts.tolist():
+        stop = start + length
+        x = text[start:stop]
+        y = text[start + 1 : stop + 1]
+        xs.append(x)
+        ys.append(y)
+    positions = np.tile(np.arange(length), len(starts))
+    return Batch(np.concatenate(xs), np.concatenate(ys), positions, len(starts), length, None)
 
 
 def one_text(ids: Sequence[int], start: int) -> Batch:

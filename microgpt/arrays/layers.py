@@ -1,41 +1,48 @@
-"""Each layer's forward pass beside its backward pass.
+"""Each layer's forward pass beside its backward pass. `dx` is the gradient of `x`.
 
-`forward` keeps what `backward` will need. `backward` takes the gradient of the layer's output,
-stores the gradient of its weights, and returns the gradient of its input.
-Statements are short because some of them go on slides.
+Some of these lines go on slides, so whatever is written for speed belongs in `kernels`.
 """
 
-import math
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from .batches import Batch
+from .kernels import column_sums, gelu_derivative, gelu_gate, row_averager, row_maxima, row_sums
 from .parameters import Array, Weight
-
-GELU_SLOPE = math.sqrt(2 / math.pi)
-GELU_BEND = GELU_SLOPE * 0.044715
 
 
 class Layer(Protocol):
-    def forward(self, x: Array, batch: Batch) -> Array: ...
-    def backward(self, dy: Array) -> Array: ...
+    """One step from (N, in) to (N, out). It remembers its last pass, by reference.
+
+    What is overwritten:
+    - `ReLU` and `GELU` write over their arguments, `x` and `dy`. Copy those first to keep them.
+      So the result of the `Linear` before one does not last. No other layer changes an argument.
+    - `backward` replaces the gradients of the layer's weights, and does not add to them.
+    - `backward` may use up what `forward` kept: call it at most once for each `forward`.
+    """
+
+    def forward(self, x: Array, batch: Batch) -> Array:
+        """Returns the output, and keeps what `backward` will need."""
+
+    def backward(self, dy: Array) -> Array:
+        """Takes the gradient of the output, and returns that of the input."""
 
 
 class Residual:
-    """x + layers(x)"""
+    """x + layers(x). The first and last layers must leave their arguments as they are."""
 
-    def __init__(self, *layers: Layer | None) -> None:
-        self.layers = [layer for layer in layers if layer]
+    def __init__(self, *layers: Layer) -> None:
+        self.layers = layers
 
     def forward(self, x: Array, batch: Batch) -> Array:
-        y = x
+        correction = x
         for layer in self.layers:
-            y = layer.forward(y, batch)
-        y += x
-        self.y = y
-        return y
+            correction = layer.forward(correction, batch)
+        x = x + correction
+        self.y = x
+        return x
 
     def backward(self, dy: Array) -> Array:
         dx = dy
@@ -60,12 +67,12 @@ class Embedding:
         return self.table.take(ids, 0)
 
     def backward(self, dy: Array) -> None:
-        # A row can be used twice, so add. `add.at` is fast only on flat arrays.
-        np.add.at(self.dtable, self.cells.take(self.ids, 0).ravel(), dy.ravel())
+        """dtable[ids] += dy. It adds, since a row can be used twice: the caller clears `dtable`."""
+        np.add.at(self.dtable, self.cells.take(self.ids, 0).ravel(), dy.ravel())  # fast when flat
 
 
 class Linear:
-    """(N, in) -> (N, out)"""
+    """(N, in) -> (N, out): x @ w.T + bias"""
 
     def __init__(self, weight: Weight, bias: Weight | None = None) -> None:
         self.w, self.dw = weight
@@ -90,17 +97,17 @@ class RMSNorm:
     """(N, C) -> (N, C), each row at a root mean square of 1"""
 
     def __init__(self, width: int, dtype: np.dtype[np.floating]) -> None:
-        # On short rows, a product with this is several times faster than `mean`.
-        self.mean = constant((width, 1), 1 / width, dtype)
+        self.row_means = row_averager(width, dtype)
 
     def forward(self, x: Array, batch: Batch) -> Array:
-        self.rms = np.sqrt((x * x).dot(self.mean) + 1e-5)
+        self.rms = np.sqrt(self.row_means(x * x) + 1e-5)
         y: Array = x / self.rms
         self.y = y
         return y
 
     def backward(self, dy: Array) -> Array:
-        dx: Array = self.y * (dy * self.y).dot(self.mean)
+        """(dy − y × mean(dy × y)) / rms"""
+        dx: Array = self.y * self.row_means(dy * self.y)
         np.subtract(dy, dx, out=dx)
         dx /= self.rms
         return dx
@@ -109,22 +116,25 @@ class RMSNorm:
 class LayerNorm:
     """RMSNorm of each row less its mean, then a learned gain and bias for each column"""
 
+    y: Array
+
     def __init__(self, gain: Weight, bias: Weight) -> None:
         self.gain, self.bias = gain, bias
         self.rmsnorm = RMSNorm(len(gain.data), gain.data.dtype)
+        self.row_means = self.rmsnorm.row_means
 
     def forward(self, x: Array, batch: Batch) -> Array:
-        centred = x - x.dot(self.rmsnorm.mean)
-        y = self.rmsnorm.forward(centred, batch)
-        out: Array = y * self.gain.data
-        out += self.bias.data
-        return out
+        gain, bias = self.gain.data, self.bias.data
+        x = x - self.row_means(x)
+        x = self.rmsnorm.forward(x, batch)
+        self.y = x * gain + bias
+        return self.y
 
     def backward(self, dy: Array) -> Array:
         self.gain.grad[:] = column_sums(dy * self.rmsnorm.y)
         self.bias.grad[:] = column_sums(dy)
         dx: Array = self.rmsnorm.backward(dy * self.gain.data)
-        dx -= dx.dot(self.rmsnorm.mean)
+        dx -= self.row_means(dx)
         return dx
 
 
@@ -145,46 +155,39 @@ class ReLU:
 
 
 class GELU:
-    """x × gate, where the gate opens smoothly: (1 + tanh(slope × x + bend × x³)) / 2"""
+    """x × gate, where the gate opens smoothly from 0 to 1 as x passes 0"""
 
     def forward(self, x: Array, batch: Batch) -> Array:
         self.squares = x * x
-        gate = self.squares * GELU_BEND
-        gate += GELU_SLOPE
-        gate *= x
-        np.tanh(gate, out=gate)
-        gate += 1
-        gate *= 0.5
-        x *= gate
-        self.gate, self.y = gate, x
+        self.gate = gelu_gate(x, self.squares)
+        x *= self.gate
+        self.y = x
         return x
 
     def backward(self, dy: Array) -> Array:
-        slope = self.squares  # becomes gate + y × (1 − gate) × 2 × (slope + 3 × bend × x²)
-        slope *= 6 * GELU_BEND
-        slope += 2 * GELU_SLOPE
-        slope *= self.y
-        slope *= 1 - self.gate
-        slope += self.gate
-        dy *= slope
+        dy *= gelu_derivative(self.squares, self.gate, self.y)
         return dy
 
 
 class Dropout:
-    """Zeroes cells at random, and enlarges the others to keep the mean"""
+    """Zeroes cells at random, and enlarges the others to keep the mean. Rate 0 does nothing."""
 
     def __init__(self, rate: float, rng: np.random.Generator) -> None:
         self.rate, self.rng = rate, rng
 
     def forward(self, x: Array, batch: Batch) -> Array:
-        draws = self.rng.random(x.shape, np.float32)
-        self.mask = (draws >= self.rate).astype(x.dtype)
-        self.mask /= 1 - self.rate
-        return self.backward(x)
+        if self.rate > 0:
+            kept = self.random_ones_and_zeros(x)
+            self.mask = kept / (1 - self.rate)
+            x = x * self.mask
+        return x
 
     def backward(self, dy: Array) -> Array:
-        masked: Array = dy * self.mask
-        return masked
+        return dy * self.mask if self.rate > 0 else dy
+
+    def random_ones_and_zeros(self, x: Array) -> Array:
+        """For each cell of x: 0 with a chance of `rate`, and otherwise 1"""
+        return (self.rng.random(x.shape, np.float32) >= self.rate).astype(x.dtype)
 
 
 class CrossEntropy:
@@ -193,34 +196,16 @@ class CrossEntropy:
     def forward(self, logits: Array, targets: Array) -> float:
         row_starts = np.arange(0, logits.size, logits.shape[1])
         self.answers = row_starts + targets
-        # On short rows `argmax` is several times faster than `max`.
-        shifted = logits - logits.take(row_starts + logits.argmax(1))[:, None]
+        shifted = logits - row_maxima(logits, row_starts)
         self.exps = np.exp(shifted)
-        self.totals = self.exps.dot(constant((logits.shape[1], 1), 1, logits.dtype))
+        self.totals = row_sums(self.exps)
         # Never the log of a probability, which can underflow to 0.
         self.losses: Array = np.log(self.totals.ravel()) - shifted.take(self.answers)
         return float(np.add.reduce(self.losses)) / len(targets)
 
     def backward(self) -> Array:
+        """(p, less 1 at the target) / N"""
         dlogits: Array = self.exps / self.totals
         dlogits.ravel()[self.answers] -= 1
         dlogits /= len(dlogits)
         return dlogits
-
-
-def softmax(scores: Array) -> Array:
-    """Along the last axis, in place."""
-    scores -= np.maximum.reduce(scores, -1, keepdims=True)
-    np.exp(scores, out=scores)
-    scores /= np.add.reduce(scores, -1, keepdims=True)
-    return scores
-
-
-def column_sums(x: Array) -> Array:
-    sums: Array = np.ones(len(x), x.dtype).dot(x)
-    return sums
-
-
-@lru_cache(maxsize=64)
-def constant(shape: tuple[int, ...], value: float, dtype: np.dtype[np.floating]) -> Array:
-    return np.full(shape, value, dtype)

@@ -1,24 +1,12 @@
-"""The layers, wired as microgpt's or as GPT-2's. The weights say which."""
+"""A whole pass, forward and backward, through either architecture."""
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from ..recipes import Hyperparameters
+from .architectures import gpt2, microgpt
 from .attention import CausalAttention
 from .batches import Batch, split
-from .layers import (
-    GELU,
-    CrossEntropy,
-    Dropout,
-    Embedding,
-    Layer,
-    LayerNorm,
-    Linear,
-    ReLU,
-    Residual,
-    RMSNorm,
-)
+from .layers import GELU, CrossEntropy, Embedding, Layer, ReLU
 from .parameters import Array, Parameters
 
 MOST_CELLS = 4_000_000  # numbers held by a pass that only measures or writes
@@ -27,60 +15,29 @@ MOST_CELLS = 4_000_000  # numbers held by a pass that only measures or writes
 class Network:
     """Holds the values of its last pass, so one thread at a time may use it."""
 
+    embedded: Array  # (N, C): x before any layer
+
     def __init__(
         self, config: Hyperparameters, parameters: Parameters, dropout: float = 0, seed: int = 0
     ) -> None:
         self.config, self.parameters = config, parameters
-        self._dropout, self._rng = dropout, np.random.default_rng(seed) if dropout else None
-        self.attentions: list[CausalAttention] = []
-        self.activations: list[ReLU | GELU] = []
         self.wte, self.wpe = Embedding(parameters["wte"]), Embedding(parameters["wpe"])
-        self.blocks = [half for li in range(config.n_layer) for half in self._block(li)]
-        self.first, self.last, self.lm_head = self._ends()
-        self.layers = [layer for layer in (self.first, *self.blocks, self.last) if layer]
+        first, self.blocks, self.last, self.lm_head = (
+            gpt2(config, parameters, dropout, seed)
+            if parameters.is_gpt2
+            else microgpt(config, parameters)
+        )
+        self.layers: list[Layer] = [*first, *self.blocks, *self.last]
         self.cross_entropy = CrossEntropy()
-
-    def _ends(self) -> tuple[Layer | None, Layer | None, Linear]:
-        w = self.parameters
-        if w.is_gpt2:
-            tied = Linear(w["wte"])
-            return self._drop(), self._norm("last"), tied
-        return self._norm("first"), None, Linear(w["lm_head"])
-
-    def _block(self, li: int) -> tuple[Residual, Residual]:
-        c, w, name = self.config, self.parameters, f"layer{li}."
-        if w.is_gpt2:
-            qkv = self._linear(name + "attn_wqkv")
-        else:
-            qkv = Linear(w.stacked(name + "attn_wq", name + "attn_wv"))
-        attend = CausalAttention(c.n_head, c.n_embd // c.n_head)
-        activate = GELU() if w.is_gpt2 else ReLU(c.relu_power)
-        self.attentions.append(attend)
-        self.activations.append(activate)
-        wo, fc1, fc2 = (self._linear(name + part) for part in ("attn_wo", "mlp_fc1", "mlp_fc2"))
-        norm1, norm2 = self._norm(name + "attn"), self._norm(name + "mlp")
-        drop1, drop2 = self._drop(), self._drop()
-        across = Residual(norm1, qkv, attend, wo, drop1)
-        down = Residual(norm2, fc1, activate, fc2, drop2)
-        return across, down
-
-    def _linear(self, name: str) -> Linear:
-        w = self.parameters
-        return Linear(w[name], w[f"{name}.bias"] if w.is_gpt2 else None)
-
-    def _norm(self, name: str) -> Layer:
-        w = self.parameters
-        if w.is_gpt2:
-            return LayerNorm(w[f"{name}_norm"], w[f"{name}_norm.bias"])
-        return RMSNorm(self.config.n_embd, w.data.dtype)
-
-    def _drop(self) -> Dropout | None:
-        return Dropout(self._dropout, self._rng) if self._rng else None
+        inner = [layer for block in self.blocks for layer in block.layers]
+        self.attentions = [layer for layer in inner if isinstance(layer, CausalAttention)]
+        self.activations = [layer for layer in inner if isinstance(layer, (ReLU, GELU))]
 
     def final_x(self, batch: Batch) -> Array:
-        x = self.wte.forward(batch.tokens)  # (N, C)
-        x += self.wpe.forward(batch.positions)
-        self.embedded = x
+        """(N, C): what lm_head reads."""
+        tok_emb = self.wte.forward(batch.tokens)
+        pos_emb = self.wpe.forward(batch.positions)
+        x = self.embedded = tok_emb + pos_emb
         for layer in self.layers:
             x = layer.forward(x, batch)
         return x
@@ -88,7 +45,8 @@ class Network:
     def logits(self, batch: Batch, rows: Array | slice | None = None) -> Array:
         """(N, V), or only some of those rows."""
         x = self.final_x(batch)
-        x = x if rows is None else x[rows]
+        if rows is not None:
+            x = x[rows]
         return self.lm_head.forward(x, batch)
 
     def loss(self, batch: Batch) -> float:

@@ -21,23 +21,41 @@ class Weight(NamedTuple):
 
 
 def shapes(config: Hyperparameters, vocab_size: int, is_gpt2: bool = False) -> Shapes:
-    """Matrices first, in the order in which `gpt.init` draws them; then any gains and biases."""
+    """Every weight's name and shape. Matrices come first, each as outputs × inputs."""
+    return gpt2_shapes(config, vocab_size) if is_gpt2 else microgpt_shapes(config, vocab_size)
+
+
+def microgpt_shapes(config: Hyperparameters, vocab_size: int) -> Shapes:
+    """In the order in which `gpt.init` draws them."""
     n = config.n_embd
-    matrices: Shapes = {"wte": (vocab_size, n), "wpe": (config.block_size, n)}
-    if not is_gpt2:
-        matrices["lm_head"] = (vocab_size, n)
-    qkv = {"wqkv": 3 * n} if is_gpt2 else {"wq": n, "wk": n, "wv": n}
+    matrices: Shapes = {
+        "wte": (vocab_size, n),
+        "wpe": (config.block_size, n),
+        "lm_head": (vocab_size, n),
+    }
     for li in range(config.n_layer):
-        matrices |= {
-            f"layer{li}.attn_{name}": (rows, n) for name, rows in (qkv | {"wo": n}).items()
-        }
-        matrices |= {f"layer{li}.mlp_fc1": (4 * n, n), f"layer{li}.mlp_fc2": (n, 4 * n)}
-    if not is_gpt2:
-        return matrices
-    norms = [f"layer{li}.{half}_norm" for li in range(config.n_layer) for half in ("attn", "mlp")]
-    gains: Shapes = dict.fromkeys([*norms, "last_norm"], (n,))
-    biased = {name: shape for name, shape in matrices.items() if name.startswith("layer")} | gains
-    return matrices | gains | {f"{name}.bias": shape[:1] for name, shape in biased.items()}
+        for name in ("attn_wq", "attn_wk", "attn_wv", "attn_wo"):
+            matrices[f"layer{li}.{name}"] = (n, n)
+        matrices[f"layer{li}.mlp_fc1"] = (4 * n, n)
+        matrices[f"layer{li}.mlp_fc2"] = (n, 4 * n)
+    return matrices
+
+
+def gpt2_shapes(config: Hyperparameters, vocab_size: int) -> Shapes:
+    """There is no lm_head, for wte serves as that too."""
+    n = config.n_embd
+    tables: Shapes = {"wte": (vocab_size, n), "wpe": (config.block_size, n)}
+    matrices: Shapes = {}
+    gains: Shapes = {}
+    for li in range(config.n_layer):
+        matrices[f"layer{li}.attn_wqkv"] = (3 * n, n)
+        matrices[f"layer{li}.attn_wo"] = (n, n)
+        matrices[f"layer{li}.mlp_fc1"] = (4 * n, n)
+        matrices[f"layer{li}.mlp_fc2"] = (n, 4 * n)
+        gains[f"layer{li}.attn_norm"] = gains[f"layer{li}.mlp_norm"] = (n,)
+    gains["last_norm"] = (n,)
+    biases = {f"{name}.bias": shape[:1] for name, shape in (matrices | gains).items()}
+    return tables | matrices | gains | biases
 
 
 def count_parameters(config: Hyperparameters, vocab_size: int, is_gpt2: bool = False) -> int:
@@ -50,7 +68,7 @@ def initial_weights(
 ) -> dict[str, Array]:
     """The same draws as `gpt.init`, so that one seed gives both engines one starting point."""
     weights = {}
-    for name, shape in shapes(config, vocab_size).items():
+    for name, shape in microgpt_shapes(config, vocab_size).items():
         std = config.out_std if name.endswith(WRITES_TO_X) else config.init_std
         weights[name] = np.reshape([rng.gauss(0, std) for _ in range(math.prod(shape))], shape)
     return weights
@@ -59,19 +77,26 @@ def initial_weights(
 def initial_gpt2(
     config: Hyperparameters, vocab_size: int, seed: int, scaled: bool = True
 ) -> "Parameters":
-    parameters = Parameters.zeros(shapes(config, vocab_size, is_gpt2=True), np.float32)
+    parameters = Parameters.zeros(gpt2_shapes(config, vocab_size), np.float32)
     rng = np.random.default_rng(seed)
     for name in parameters.names:
         w = parameters[name].data
         std = config.init_std
         if scaled and name.endswith(WRITES_TO_X):
-            std /= math.sqrt(2 * config.n_layer)
-        if w.ndim == 2:
-            rng.standard_normal(out=w, dtype=w.dtype)
-            w *= std
+            std = std / math.sqrt(2 * config.n_layer)
+        if name.endswith("bias"):
+            w.fill(0)
         elif name.endswith("norm"):
-            w += 1
+            w.fill(1)
+        else:
+            fill_with_noise(w, std, rng)
     return parameters
+
+
+def fill_with_noise(w: Array, std: float, rng: np.random.Generator) -> None:
+    """Each cell becomes gauss(0, std)."""
+    rng.standard_normal(out=w, dtype=w.dtype)
+    w *= std
 
 
 class Parameters:

@@ -30,12 +30,8 @@ class Reader:
     def __init__(
         self, config: Hyperparameters, parameters: Parameters, vocabulary: Vocabulary, room: int
     ) -> None:
-        self.config, self.parameters, self.vocabulary, self.room = (
-            config,
-            parameters,
-            vocabulary,
-            room,
-        )
+        self.config, self.parameters, self.vocabulary = config, parameters, vocabulary
+        self.room = room  # the most positions that it reads
         self._network = Network(config, parameters)
         for attention in self._network.attentions:
             shape = (config.n_head, room, attention.head_dim)
@@ -46,10 +42,10 @@ class Reader:
 
     def _read(self, ids: Ids) -> Reading:
         with self._lock:
-            pairs = enumerate(zip(self._cached, ids[:-1], strict=False))
-            start = next((i for i, (a, b) in pairs if a != b), min(len(self._cached), len(ids) - 1))
+            start = count_reusable(self._cached, ids)
+            new_ids = ids[start:]
+            batch = one_text(new_ids, start)
             network, self._cached = self._network, ids
-            batch = one_text(ids[start:], start)
             [logits] = network.logits(batch, slice(-1, None))
             shares = [attention.shares[0, :, -1] for attention in network.attentions]
             stream = [network.embedded[-1], *(half.y[-1] for half in network.blocks[1::2])]
@@ -58,19 +54,28 @@ class Reader:
     def logits_by_layer(self, reading: Reading) -> Array:
         """(layer + 1, V): what the exit would make of x, had the model stopped there."""
         network, batch = Network(self.config, self.parameters), one_text([0], 0)
-        x = network.last.forward(reading.stream, batch) if network.last else reading.stream
+        x = reading.stream
+        for layer in network.last:
+            x = layer.forward(x, batch)
         return network.lm_head.forward(x, batch)
 
     def write(self, ids: Ids, count: int, sampler: Sampler, rng: random.Random) -> list[int]:
         """When the positions run out, it starts again from the later half of them."""
-        ids, written = ids[-self.room :], []
+        context, half, written = list(ids[-self.room :]), (self.room + 1) // 2, []
         for _ in range(count):
-            logits = self.read(ids).logits
-            written += sampler.draw(logits[None], [rng])
-            ids = (*ids, written[-1])
-            if len(ids) > self.room:
-                ids = ids[-self.room // 2 :]
+            logits = self.read(tuple(context)).logits
+            token_id = sampler.draw_one(logits, rng)
+            written.append(token_id)
+            context.append(token_id)
+            if len(context) > self.room:
+                context = context[-half:]
         return written
+
+
+def count_reusable(cached: Ids, ids: Ids) -> int:
+    """How many tokens both start with. The last of `ids` never counts: its logits are wanted."""
+    pairs = enumerate(zip(cached, ids[:-1], strict=False))
+    return next((i for i, (a, b) in pairs if a != b), min(len(cached), len(ids) - 1))
 
 
 @lru_cache(maxsize=4)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays.attention import KeyValueCache
 from ..arrays.batches import in_step
-from ..arrays.layers import softmax
+from ..arrays.kernels import softmax
 from ..arrays.network import MOST_CELLS, Network
 from ..arrays.parameters import Array
 from ..store.model import Model
@@ -41,6 +41,9 @@ class Sampler:
         points = edges[:, -1:] * [[rng.random()] for rng in rngs]
         token_ids: list[int] = (edges[:, :-1] <= points).sum(1).tolist()
         return token_ids
+
+    def draw_one(self, logits: Array, rng: random.Random) -> int:
+        return self.draw(logits[None], [rng])[0]
 
     def rng(self, index: int) -> random.Random:
         """Each name has its own generator, so asking for more names changes none of the first."""

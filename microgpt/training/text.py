@@ -35,12 +35,13 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     return text
 
 
-def random_chunks(ids: Array, recipe: Recipe) -> Iterator[Batch]:
+def random_chunks(text: Array, recipe: Recipe) -> Iterator[Batch]:
     rng, length = np.random.default_rng(abs(recipe.seed)), recipe.config.block_size
-    room, count = len(ids) - length, recipe.batch_size
+    room, count = len(text) - length, recipe.batch_size
     while True:
         starts = rng.integers(room, size=count)
-        yield chunks(ids, starts, length)
+        batch = chunks(text, starts, length)
+        yield batch
 
 
 def every_chunk(ids: Array, recipe: Recipe) -> list[Batch]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from microgpt.arrays.batches import one_text
-from microgpt.arrays.layers import softmax
+from microgpt.arrays.kernels import softmax
 from microgpt.arrays.network import Network
 from microgpt.sampling.reader import Reader, Reading, likeliest, reader_of
 from microgpt.sampling.sampler import Sampler
@@ -80,7 +80,8 @@ def reading(
             "x": found.stream[-1].tolist(),
             "shares": shares,
             "tokens": list(ids),
-            "start": len(ids) - 1,
+            "ids": list(ids),
+            "context": list(ids),
         },
     )
 

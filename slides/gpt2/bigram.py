@@ -60,7 +60,7 @@ def _names(table: PairTable, uchars: str, sampler: Sampler) -> list[str]:
     for rng in map(sampler.rng, range(4)):
         name, token = "", len(uchars)
         while len(name) < 16:
-            [token] = sampler.draw(np.log(table.row(token))[None], [rng])
+            token = sampler.draw_one(np.log(table.row(token)), rng)
             if token == len(uchars):
                 break
             name += uchars[token]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from microgpt.arrays.attention import all_pairs, future_mask
-from microgpt.arrays.layers import softmax
+from microgpt.arrays.attention import future_mask
+from microgpt.arrays.kernels import softmax
 from microgpt_talk.rendering.view import Vec, View
 
 from ..common.prompt import Prompt, prompt_for
@@ -35,7 +35,7 @@ def masking(view: View) -> Masking:
     )
     network, logits = all_at_once(model, ids)
     attention = network.attentions[layer]
-    scores = all_pairs(*attention.qkv[:2])[0, head] * attention.scale
+    scores = attention.scaled_dots(*attention.qkv[:2])[0, head]
     even = softmax(future_mask(len(ids), len(ids), scores.dtype).copy())
     one_by_one = [reader.read(ids[:end]).logits for end in range(1, len(ids) + 1)]
     rows = [

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from microgpt.arrays.layers import softmax
+from microgpt.arrays.kernels import softmax
 from microgpt.vocabulary import Ids
 from microgpt_talk.rendering.view import View
 

@@ -7,7 +7,7 @@ import numpy as np
 from microgpt.analysis.ablation import altered
 from microgpt.analysis.examples import example_word
 from microgpt.arrays.batches import Corpus
-from microgpt.arrays.layers import softmax
+from microgpt.arrays.kernels import softmax
 from microgpt.store.model import Model
 from microgpt_talk.rendering.view import Vec, View
 
