@@ -116,8 +116,6 @@ class RMSNorm:
 class LayerNorm:
     """RMSNorm of each row less its mean, then a learned gain and bias for each column"""
 
-    y: Array
-
     def __init__(self, gain: Weight, bias: Weight) -> None:
         self.gain, self.bias = gain, bias
         self.rmsnorm = RMSNorm(len(gain.data), gain.data.dtype)
@@ -127,8 +125,8 @@ class LayerNorm:
         gain, bias = self.gain.data, self.bias.data
         x = x - self.row_means(x)
         x = self.rmsnorm.forward(x, batch)
-        self.y = x * gain + bias
-        return self.y
+        y: Array = x * gain + bias
+        return y
 
     def backward(self, dy: Array) -> Array:
         self.gain.grad[:] = column_sums(dy * self.rmsnorm.y)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from . import cells
-from .rows import Row, quote
+from .rows import FileRow, quote
 
 COLUMNS_IN_A_MESSAGE = 15
 WHOLE_LINE = "whole line"  # In place of a column: do not split the lines of a text file.
@@ -49,7 +49,7 @@ def choose_column(columns: list[Column], wanted: str | None) -> Column:
     return candidates[0]
 
 
-def find_columns(header: Row | None, sample: list[Row]) -> list[Column]:
+def find_columns(header: FileRow | None, sample: list[FileRow]) -> list[Column]:
     headings = header.cells if header else ()
     folded = [heading.casefold() for heading in headings]
     columns = []

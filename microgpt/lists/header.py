@@ -5,10 +5,10 @@ from itertools import pairwise
 from statistics import median_high
 
 from . import cells
-from .rows import MARGIN_ROWS, SAMPLE_ROWS, Row
+from .rows import MARGIN_ROWS, SAMPLE_ROWS, FileRow
 
 
-def find_header(rows: list[Row], column: str | None) -> int | None:
+def find_header(rows: list[FileRow], column: str | None) -> int | None:
     """Give the header's position among the rows, trying the surest signs first."""
     sample = rows[:SAMPLE_ROWS]
     is_table = median_high(len(row.filled) for row in sample) > 1
@@ -32,7 +32,7 @@ def find_header(rows: list[Row], column: str | None) -> int | None:
     return None
 
 
-def _places(sample: list[Row], is_table: bool) -> Iterator[int]:
+def _places(sample: list[FileRow], is_table: bool) -> Iterator[int]:
     """Give the positions that have nothing above them but what could be titles."""
     has_numbers = not _is_all_words(sample[len(sample) // 2])
     yield 0
@@ -46,16 +46,16 @@ def _places(sample: list[Row], is_table: bool) -> Iterator[int]:
         yield at
 
 
-def has_name_header(rows: list[Row]) -> bool:
+def has_name_header(rows: list[FileRow]) -> bool:
     at = find_header(rows, None)
     return at is not None and _has_name_heading(rows[at])
 
 
-def _has_name_heading(row: Row) -> bool:
+def _has_name_heading(row: FileRow) -> bool:
     return any(map(cells.is_name_heading, row.filled))
 
 
-def _has_person_heading(row: Row, sample: list[Row]) -> bool:
+def _has_person_heading(row: FileRow, sample: list[FileRow]) -> bool:
     """Tell "Student" as a heading from "Student" as a role, which other rows have too."""
     return any(
         all(other.cell(index) != cell or other.cells == row.cells for other in sample)
@@ -64,11 +64,11 @@ def _has_person_heading(row: Row, sample: list[Row]) -> bool:
     )
 
 
-def _is_all_words(row: Row) -> bool:
+def _is_all_words(row: FileRow) -> bool:
     return all(map(cells.has_letters, row.filled))
 
 
-def _reads_as_header(row: Row, below: list[Row]) -> bool:
+def _reads_as_header(row: FileRow, below: list[FileRow]) -> bool:
     if any(map(cells.is_number, row.filled)):
         return False
     if any(map(cells.is_heading, row.filled)) or all(map(cells.is_sex, row.filled)):

@@ -8,7 +8,7 @@ from ..errors import InputError
 from . import cells
 from .columns import choose_column, find_columns
 from .header import find_header
-from .rows import MARGIN_ROWS, SAMPLE_ROWS, Row, check_row_count, quote
+from .rows import MARGIN_ROWS, SAMPLE_ROWS, FileRow, check_row_count, quote
 
 # Where more names than this look like notes, as "Blade Runner 2049" does, that look proves nothing.
 MOST_NOTE_LIKE_SHARE = 0.25
@@ -16,15 +16,15 @@ MOST_NOTE_LIKE_SHARE = 0.25
 
 @dataclass(frozen=True)
 class Layout:
-    header: Row | None
-    rows: list[Row]
+    header: FileRow | None
+    rows: list[FileRow]
     margins: dict[int, str]  # Why each row above or below the names is not one, by position.
     column_index: int
     column_label: str | None
     column_labels: tuple[str, ...]
 
 
-def find_layout(rows: list[Row], wanted: str | None) -> Layout:
+def find_layout(rows: list[FileRow], wanted: str | None) -> Layout:
     if rows and not wanted:
         rows = _one_name_a_row(rows)
     header_at = find_header(rows, wanted) if rows else None
@@ -61,7 +61,7 @@ class Usual:
     has_plain_names: bool
 
     @classmethod
-    def of(cls, sample: list[Row], column_index: int) -> "Usual":
+    def of(cls, sample: list[FileRow], column_index: int) -> "Usual":
         values = [row.cell(column_index) for row in sample]
         marks = [cells.is_note(value) for value in values]
         inner = list(dropwhile(bool, reversed(list(dropwhile(bool, marks)))))  # Without either end.
@@ -72,7 +72,7 @@ class Usual:
             has_plain_names=sum(inner) < len(inner) * MOST_NOTE_LIKE_SHARE,
         )
 
-    def count_titles(self, rows: list[Row]) -> int:
+    def count_titles(self, rows: list[FileRow]) -> int:
         top = rows[:MARGIN_ROWS]
         gaps = [at for at in range(1, len(top)) if top[at].number > top[at - 1].number + 1]
         # A blank row ends the titles only if it is the one blank row, below text unlike the names.
@@ -83,10 +83,10 @@ class Usual:
                 return len(block) + self.count_notes(rest)
         return self.count_notes(top)
 
-    def count_notes(self, rows: list[Row]) -> int:
+    def count_notes(self, rows: list[FileRow]) -> int:
         return len(list(takewhile(self._is_note, rows)))
 
-    def _is_note(self, row: Row) -> bool:
+    def _is_note(self, row: FileRow) -> bool:
         value = row.cell(self.column_index)
         if " " in value and len(row.filled) > self.width:  # A title with a comma in it.
             value = row.text
@@ -94,11 +94,11 @@ class Usual:
             return True
         return not cells.has_letters(value)
 
-    def _is_unusual(self, row: Row) -> bool:
+    def _is_unusual(self, row: FileRow) -> bool:
         return self._is_note(row) or len(row.filled) < self.filled
 
 
-def _one_name_a_row(rows: list[Row]) -> list[Row]:
+def _one_name_a_row(rows: list[FileRow]) -> list[FileRow]:
     """Turn "emma, olivia, ava", alone or below titles, into three rows."""
     if len(rows) == 1 and len(rows[0].filled) == 1 and " " in rows[0].text:
         raise InputError(
@@ -114,10 +114,10 @@ def _one_name_a_row(rows: list[Row]) -> list[Row]:
     if len(sample) <= len(above) or is_header or any(map(cells.is_number, sample)):
         return rows
     check_row_count(sum(len(line.filled) for line in lines))
-    return above + [Row(line.number, (name,)) for line in lines for name in line.filled]
+    return above + [FileRow(line.number, (name,)) for line in lines for name in line.filled]
 
 
-def _is_wrapped(lines: list[Row]) -> bool:
+def _is_wrapped(lines: list[FileRow]) -> bool:
     """Tell one long line that was broken after its commas. A table's rows have one width."""
     goes_on = all(all(line.cells[:-1]) and not line.cells[-1] for line in lines[:-1])
     is_ragged = goes_on and len({len(line.cells) for line in lines}) > 1
@@ -128,11 +128,11 @@ def _is_wrapped(lines: list[Row]) -> bool:
     )
 
 
-def _is_caption(row: Row) -> bool:
+def _is_caption(row: FileRow) -> bool:
     return len(row.filled) == 1 and (not row.text.isalpha() or cells.is_heading(row.text))
 
 
-def _check_width(body: list[Row], width: int) -> None:
+def _check_width(body: list[FileRow], width: int) -> None:
     """Refuse a row whose extra cells may be more names, or the other half of one."""
     for row in body:
         if len(row.cells) > width and any(row.cells[width:]):

@@ -14,7 +14,7 @@ from .columns import WHOLE_LINE
 from .encoding import decode
 from .layout import Layout, find_layout
 from .limits import MAX_ALPHABET, MAX_FILE_BYTES, MAX_NAME_LENGTH, MAX_NAMES, MEGABYTE
-from .rows import LeftOut, Row, quote, too_many_names
+from .rows import FileRow, LeftOut, quote, too_many_names
 from .text import is_prose, read_text
 from .workbook import is_workbook, read_workbook
 
@@ -104,7 +104,7 @@ def read_names(
 
 
 def _read_rows(
-    rows: list[Row], column: str | None, keep_case: bool, put_back: Collection[int]
+    rows: list[FileRow], column: str | None, keep_case: bool, put_back: Collection[int]
 ) -> NameList:
     layout = find_layout(rows, column)
     names, left_out = _gather(layout, keep_case, frozenset(put_back))
@@ -154,7 +154,9 @@ def _gather(
     return names, left_out
 
 
-def _reason_to_leave_out(cell: str, row: Row, header_cells: tuple[str, ...] | None) -> str | None:
+def _reason_to_leave_out(
+    cell: str, row: FileRow, header_cells: tuple[str, ...] | None
+) -> str | None:
     if row.cells == header_cells:
         return "repeated header"
     if cell in cells.MISSING_VALUES:
@@ -170,7 +172,7 @@ def _reason_to_leave_out(cell: str, row: Row, header_cells: tuple[str, ...] | No
     return "title" if cell.endswith(":") else None
 
 
-def _spell(cell: str, row: Row, keep_case: bool) -> str:
+def _spell(cell: str, row: FileRow, keep_case: bool) -> str:
     name = cell if cell.isalpha() else _tidy(cell, row)
     if not keep_case:
         name = name.replace("İ", "i").lower()  # lower() alone adds a combining dot to the i.
@@ -183,7 +185,7 @@ def _spell(cell: str, row: Row, keep_case: bool) -> str:
     return name
 
 
-def _tidy(name: str, row: Row) -> str:
+def _tidy(name: str, row: FileRow) -> str:
     if cells.is_formula(name):
         raise InputError(
             f"Row {row.number} has a formula with no stored value. Open the file in a spreadsheet "

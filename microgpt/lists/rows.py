@@ -11,7 +11,7 @@ MARGIN_ROWS = 30  # The most that titles and a header, or a footer, can take up.
 QUOTED_LENGTH = 40
 
 
-class Row(NamedTuple):
+class FileRow(NamedTuple):
     """A row that is not blank, numbered as a spreadsheet shows it."""
 
     number: int

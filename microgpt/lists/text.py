@@ -10,7 +10,7 @@ from ..errors import InputError
 from .columns import WHOLE_LINE, AmbiguousColumnError
 from .encoding import decode as decode
 from .limits import MAX_NAMES
-from .rows import SAMPLE_ROWS, Row, check_row_count, quote
+from .rows import SAMPLE_ROWS, FileRow, check_row_count, quote
 
 # A tie goes to the first: a comma is the likeliest to be part of a value, as in "Emma;1,5".
 SEPARATORS = "\t;|,\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}\N{ARABIC COMMA}\N{ARABIC SEMICOLON}"
@@ -31,7 +31,7 @@ END_OF_A_SENTENCE = re.compile(r"\w{3}[.!?]|\N{IDEOGRAPHIC FULL STOP}")
 SIGN_OF_A_TABLE = re.compile(r"\S\t|[,;|]\"?[^\W\d]")
 
 
-def read_text(text: str, column: str | None) -> list[Row]:
+def read_text(text: str, column: str | None) -> list[FileRow]:
     if MARKUP.match(text):
         raise InputError("The file looks like JSON, HTML or RTF. Save the list as text or CSV.")
     text = RARE_LINE_BREAK.sub("\n", text.replace("\r\n", "\n").replace("\r", "\n"))
@@ -81,14 +81,14 @@ def _check_numbers_are_counts(lines: list[str]) -> None:
         )
 
 
-def _split(text: str, separator: str) -> Iterator[Row]:
+def _split(text: str, separator: str) -> Iterator[FileRow]:
     # Without strict, a quote that is never closed would swallow the rest of the file.
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     number = 0
     try:
         for number, fields in enumerate(reader, start=1):
             if any(fields) and any(cells := tuple(map(str.strip, fields))):
-                yield Row(number, cells)
+                yield FileRow(number, cells)
     except csv.Error as error:
         raise InputError(
             f"Row {number + 1} has a stray quotation mark, or is far too long ({error}). "

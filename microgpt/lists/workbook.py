@@ -11,7 +11,7 @@ from typing import Any
 from ..errors import InputError
 from .header import has_name_header
 from .limits import MAX_UNPACKED_BYTES, MAX_WORKBOOK_CELLS, MEGABYTE
-from .rows import LeftOut, Row, quote
+from .rows import FileRow, LeftOut, quote
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 FORMULA_WITHOUT_VALUE = "=formula"  # The reader stops at it, if it stands where a name should.
@@ -23,7 +23,7 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith(ZIP_SIGNATURE)
 
 
-def read_workbook(content: bytes) -> tuple[list[Row], list[LeftOut]]:
+def read_workbook(content: bytes) -> tuple[list[FileRow], list[LeftOut]]:
     """Give the rows of the sheet with the names, and an entry for each other sheet in use."""
     try:
         _check_unpacked_size(content)
@@ -57,7 +57,7 @@ def _check_unpacked_size(content: bytes) -> None:
             )
 
 
-def _read_sheets(content: bytes) -> dict[str, list[Row]]:
+def _read_sheets(content: bytes) -> dict[str, list[FileRow]]:
     """Give the rows of each visible sheet that has any, by title."""
 
     @cache
@@ -103,7 +103,7 @@ def _within_limit(sheet: Iterable[Cells]) -> Iterator[Cells]:
 
 def _rows(
     title: str, sheet: Iterable[Cells], formulas: Callable[[], set[tuple[str, str]]]
-) -> Iterator[Row]:
+) -> Iterator[FileRow]:
     from openpyxl.cell.read_only import EMPTY_CELL
     from openpyxl.utils.escape import unescape
 
@@ -118,11 +118,11 @@ def _rows(
 
     for number, row in enumerate(sheet, start=1):
         if any(cells := tuple(map(text, row))):
-            yield Row(number, cells)
+            yield FileRow(number, cells)
 
 
-def _padded(row: Row, width: int) -> Row:
-    return Row(row.number, row.cells + ("",) * (width - len(row.cells)))
+def _padded(row: FileRow, width: int) -> FileRow:
+    return FileRow(row.number, row.cells + ("",) * (width - len(row.cells)))
 
 
 def _check_cell_count(count: int) -> None:

@@ -1,4 +1,4 @@
-"""Writes several names at once, on the NumPy engine."""
+"""Draws next tokens, and writes several names at once on the NumPy engine."""
 
 import random
 from collections.abc import Sequence
