@@ -3,11 +3,14 @@
 import json
 import shutil
 import subprocess
+import sys
 import time
 from itertools import count
 
 import pytest
 from websockets.sync.client import connect
+
+import talks
 
 PAGE_DOWN = "\ue00f"
 
@@ -34,28 +37,41 @@ def firefox(tmp_path):
             process.kill()
 
 
+class Tab:
+    def __init__(self, firefox, url):
+        self.send, self.id = firefox, firefox("browsingContext.create", type="tab")["context"]
+        viewport = {"width": 800, "height": 600}
+        firefox("browsingContext.setViewport", context=self.id, viewport=viewport)
+        firefox("browsingContext.navigate", context=self.id, url=url, wait="complete")
+
+    def read(self, expression):
+        arguments = {"expression": expression, "target": {"context": self.id}}
+        return self.send("script.evaluate", **arguments, awaitPromise=False)["result"]["value"]
+
+    def press(self, keys):
+        strokes = [{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")]
+        actions = [{"type": "key", "id": "k", "actions": strokes}]
+        self.send("input.performActions", context=self.id, actions=actions)
+
+    def expect(self, expression, part):
+        deadline = time.monotonic() + 30
+        while part not in self.read(expression):
+            assert time.monotonic() < deadline, self.read(expression)
+
+
 def test_the_deck_pages_and_updates_in_firefox(firefox, site):
-    tab = firefox("browsingContext.create", type="tab")["context"]
-    firefox("browsingContext.setViewport", context=tab, viewport={"width": 800, "height": 600})
-    firefox("browsingContext.navigate", context=tab, url=site, wait="complete")
+    tab = Tab(firefox, site)
+    tab.press(f"{PAGE_DOWN}/finn")
+    tab.expect("document.querySelector('.takeaway').textContent", "after “finn”")
+    tab.expect("location.href", f"{site}slides/one-job?prefix=finn")
+    assert tab.read("document.baseURI") == site  # though the address has moved into slides/
+    width = tab.read("document.querySelector('.slide').getBoundingClientRect().width")
+    assert width == pytest.approx(800, abs=1)
 
-    def read(expression):
-        arguments = {"expression": expression, "target": {"context": tab}, "awaitPromise": False}
-        return firefox("script.evaluate", **arguments)["result"]["value"]
 
-    keys = [
-        {"type": kind, "value": key} for key in f"{PAGE_DOWN}/finn" for kind in ("keyDown", "keyUp")
-    ]
-    firefox(
-        "input.performActions", context=tab, actions=[{"type": "key", "id": "k", "actions": keys}]
-    )
-    deadline = time.monotonic() + 30
-    for expression, expected in [
-        ("document.querySelector('.takeaway').textContent", "after “finn”"),
-        ("location.href", "/slides/one-job?prefix=finn"),  # the address follows the paint
-    ]:
-        while expected not in read(expression):
-            assert time.monotonic() < deadline, read(expression)
-    assert read("document.querySelector('.slide').getBoundingClientRect().width") == pytest.approx(
-        800, abs=1
-    )
+def test_an_exported_file_pages_in_firefox(firefox, tmp_path):
+    command = [sys.executable, "-m", "microgpt_talk", "export", "html", tmp_path / "talk.html"]
+    subprocess.run(command, check=True, capture_output=True)
+    tab = Tab(firefox, (tmp_path / "talk.html").as_uri())
+    tab.press(PAGE_DOWN)
+    tab.expect("location.hash", f"#{talks.SLUGS[1]}")
