@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 # Says whether the first tree became like the second, and how many of its elements that cost.
 MORPH = """async (markups) => {
-  const { changesFor } = await import("/static/js/paint/morph.js");
+  const { morph } = await import("/static/js/paint/morph.js");
   const [old, fresh, wanted] = [0, 1, 1].map((i) =>
     Object.assign(document.createElement("div"), { innerHTML: `<svg>${markups[i]}</svg>` }));
   const before = [...old.querySelectorAll("*")];
-  for (const change of changesFor(old, fresh)) change();
+  morph(old, fresh);
   return { isAlike: old.isEqualNode(wanted), lost: before.filter((x) => !old.contains(x)).length };
 }"""
 ATTRIBUTES = ["", ' x="1"', ' class="chip"', ' class="arrow now" x="2"', ' data-cell="0"']

@@ -28,7 +28,7 @@ def temperature(page):
 
 
 def focus_and_let_it_guess(page):
-    """After "q". By the time that it asks for "qx", the likelier "qu" has been prepared."""
+    """After "q". By the time that it asks for "qx", the likelier "qu" has been fetched."""
     with page.expect_request(lambda request: "prefix=qx" in (request.post_data or "")):
         prefix(page).click()
 
@@ -118,7 +118,7 @@ def test_likely_keys_are_answered_without_a_round_trip_but_not_on_phones(visit):
     assert not [request.url for request in phone.requests() if "/parts/" in request.url]
 
 
-def test_a_frame_prepared_ahead_draws_what_a_fresh_load_does(visit):
+def test_a_frame_fetched_ahead_draws_what_a_fresh_load_does(visit):
     page = visit("one-head", prefix="q")
     focus_and_let_it_guess(page)
     page.evaluate("""() => {  // as a browser's translator would

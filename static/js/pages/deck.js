@@ -146,7 +146,7 @@ listenToSwipes(run);
 figure.player.arrive();
 // Guesses would cost a phone its battery, and a full hall the server.
 if (!is("student") && !matchMedia("(pointer: coarse)").matches)
-  prefetchWhileIdle(stage, session, bar, slugs);
+  prefetchWhileIdle(session, bar, slugs);
 if (isTalk) printWholeDeck(session);
 if (isTalk && is("lecturer")) import("../state/classroom.js").then(({ lead }) => lead(session));
 if (isTalk && is("student")) {

@@ -1,19 +1,17 @@
 // A round trip lands a frame late. So while idle, the page fetches what the next key may ask for.
 
-import { prepare } from "../paint/paint.js";
 import { changed } from "./session.js";
 
 const AFTER_PAINT_MS = 20;
-// Between two quick keys there is time to fetch a dozen frames and prepare half of them.
+// Between two quick keys there is time to fetch a dozen frames.
 // More would get in the next key's way, so the rest wait for a lull.
 const BETWEEN_KEYS = 13;
-const PREPARED = 6;
 const LULL_MS = 200;
 const SLIDER_STEPS = [1, -1, 2, -2];
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-export function prefetchWhileIdle(stage, session, bar, slugs) {
+export function prefetchWhileIdle(session, bar, slugs) {
   let lastSlug = session.slug;
   let direction = 1;
 
@@ -34,31 +32,22 @@ export function prefetchWhileIdle(stage, session, bar, slugs) {
       .map((value) => ({ temperature: Number(value.toFixed(2)) }));
   }
 
-  async function* fetchAndPrepare(slug, queries) {
-    const frames = await session.prefetch(slug, queries);
-    for (const frame of frames) {
-      yield 0;
-      prepare(stage, frame);
-    }
-    yield 0;
-  }
-
   /** The work for the present state. Between its steps, it yields how long to wait. */
   async function* guess() {
     const { slug, query, queryForAnotherSlide } = session;
     const inField = fieldChanges().map((changes) => changed(query, changes));
     if (inField.length) {
-      yield* fetchAndPrepare(slug, inField.slice(0, PREPARED));
-      await session.prefetch(slug, inField.slice(PREPARED, BETWEEN_KEYS));
+      await session.prefetch(slug, inField.slice(0, BETWEEN_KEYS));
       yield LULL_MS;
       await session.prefetch(slug, inField.slice(BETWEEN_KEYS));
       yield 0;
     }
     for (const by of [direction, -direction]) {
       const neighbour = slugs[slugs.indexOf(slug) + by];
-      if (neighbour) yield* fetchAndPrepare(neighbour, [queryForAnotherSlide]);
+      if (neighbour) await session.prefetch(neighbour, [queryForAnotherSlide]);
+      yield 0;
     }
-    yield* fetchAndPrepare(slug, [changed(query, { temperature: bar.nextTemperature })]);
+    await session.prefetch(slug, [changed(query, { temperature: bar.nextTemperature })]);
   }
 
   let rounds = 0;

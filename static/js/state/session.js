@@ -112,9 +112,9 @@ export class Session extends EventTarget {
     this.#catchUp();
   }
 
-  /** Fetches states before they are wanted. Gives their frames, unless there is more urgent work. */
+  /** Fetches states before they are wanted. It yields to more urgent work. */
   async prefetch(slug, queries) {
-    if (this.#busy) return [];
+    if (this.#busy) return;
     const frames = this.#frames;
     const pathOf = (query) => this.#placeOf(slug, query).path;
     const missing = queries.filter((query) => !frames.has(pathOf(query)));
@@ -125,7 +125,6 @@ export class Session extends EventTarget {
         for (const [i, query] of missing.entries()) keep(frames, pathOf(query), reply.body[i]);
     }
     if (this.#offline) this.#catchUp();
-    return this.#busy ? [] : queries.flatMap((query) => this.#frames.get(pathOf(query)) ?? []);
   }
 
   on(type, listener) {
