@@ -1,6 +1,5 @@
 """`microgpt-talk serve`"""
 
-import errno
 import socket
 import sys
 import threading
@@ -15,12 +14,11 @@ from microgpt.errors import InputError
 
 from .. import shipped
 from ..server.application import create_app
-from ..server.classroom import STAND_IN, Classroom, local_addresses
+from ..server.classroom import STAND_IN, Classroom
+from ..server.network import EVERY_INTERFACE, LOOPBACK, listen, local_addresses
 from ..server.worker import calm_the_collector
 from ..store.library import Library
 from ..store.recital import recital
-
-LOOPBACK, EVERY_INTERFACE = "127.0.0.1", "0.0.0.0"
 
 
 class Server(uvicorn.Server):
@@ -72,14 +70,3 @@ def serve(app: FastAPI, listeners: list[socket.socket]) -> None:
         app, log_level="warning", ws="none", proxy_headers=False, timeout_keep_alive=120
     )
     Server(config).run(listeners)
-
-
-def listen(host: str, port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((host, port))
-    except OSError as error:
-        reason = "it is already in use" if error.errno == errno.EADDRINUSE else error.strerror
-        raise InputError(f"Cannot use port {port}: {reason}. Pick another with --port.") from error
-    # asyncio leaves Nagle's algorithm on for a socket made this way: 40 ms on every reply.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener

@@ -31,6 +31,13 @@ from .scheduling import is_large
 from .trainer import Trainer
 
 MAX_JSON_BYTES = 100_000  # a body is parsed before its route asks who sent it
+# Python would ask the Windows registry, which can call any of these text/plain.
+MEDIA_TYPES = {
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+    ".ttf": "font/ttf",
+}
 STATIC_FOLDERS = {
     "/static": ("microgpt_talk.static", ""),
     "/fonts/sans": ("fontpkg_ibm_plex_sans", "files"),
@@ -40,7 +47,8 @@ STATIC_FOLDERS = {
 
 def create_app(talk: Talk, classroom: Classroom | None = None) -> FastAPI:
     library = talk.library
-    mimetypes.add_type("text/javascript", ".js")  # the Windows registry can say text/plain
+    for suffix, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app = FastAPI(
         title="microgpt-talk",
         version=version("microgpt-talk"),

@@ -1,12 +1,9 @@
-"""Sharing the talk on the local network: where it can be reached, and what the lecturer shows."""
+"""Sharing the talk on the local network: its code, and what the lecturer shows."""
 
 import asyncio
 import hashlib
 import secrets
 from dataclasses import dataclass, field
-from ipaddress import IPv4Address
-
-import ifaddr
 
 from microgpt.errors import InputError
 from microgpt.store.caches import per_model
@@ -18,21 +15,6 @@ from ..store.library import Library
 STAND_IN = SHIPPED[0]  # what students get in place of a model that is withheld
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none looks like another from the back row
 CODE_LENGTH = 6
-
-# Containers and virtual machines have networks that no phone can reach.
-VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vbox", "utun", "tun", "vethernet")
-
-
-def local_addresses() -> list[str]:
-    """This machine's IPv4 addresses, the likeliest to reach the room first. Sends nothing."""
-    found = [
-        (adapter.nice_name.lower().startswith(VIRTUAL), IPv4Address(ip.ip))
-        for adapter in ifaddr.get_adapters()
-        for ip in adapter.ips
-        if isinstance(ip.ip, str)
-    ]
-    found.sort(key=lambda entry: (entry[0], entry[1].is_link_local))
-    return [str(address) for _, address in found if not address.is_loopback]
 
 
 @dataclass(frozen=True)

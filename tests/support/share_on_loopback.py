@@ -1,5 +1,6 @@
 """`microgpt-talk --share`, with 127.0.0.2 standing in for the room's network."""
 
+import socket
 import sys
 from functools import partial
 
@@ -9,7 +10,9 @@ ROOM, CODE = "127.0.0.2", "ABC234"
 
 
 def serve_the_room_too(app, listeners, serve_on=serve.serve):
-    serve_on(app, [*listeners, serve.listen(ROOM, listeners[0].getsockname()[1])])
+    room = socket.create_server((ROOM, listeners[0].getsockname()[1]))
+    room.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    serve_on(app, [*listeners, room])
 
 
 if __name__ == "__main__":

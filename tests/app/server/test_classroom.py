@@ -11,7 +11,6 @@ from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 from types import SimpleNamespace
 
-import ifaddr
 import pytest
 import uvicorn
 from starlette.testclient import TestClient
@@ -19,7 +18,7 @@ from starlette.testclient import TestClient
 from microgpt_talk import shipped
 from microgpt_talk.cli import main
 from microgpt_talk.rendering.routing import Reply
-from microgpt_talk.server.classroom import Classroom, local_addresses
+from microgpt_talk.server.classroom import Classroom
 from microgpt_talk.server.render_pool import RenderPool
 from microgpt_talk.server.routes import guesses, training
 from microgpt_talk.store.library import Library
@@ -109,20 +108,6 @@ def test_pages_carry_a_strict_policy_and_other_hosts_are_refused(people):
     assert policy.startswith("default-src 'none'")
     assert "unsafe" not in policy
     assert people.student.get("/", headers={"Host": "example.test"}).status_code == 400
-
-
-def test_the_address_comes_from_the_interfaces(monkeypatch):
-    adapters = [
-        SimpleNamespace(nice_name=name, ips=[SimpleNamespace(ip=ip)])
-        for name, ip in [
-            ("lo", "127.0.0.1"),
-            ("docker0", "192.0.2.9"),
-            ("wlan0", ROOM),
-            ("wlan0", ("::1", 0, 0)),
-        ]
-    ]
-    monkeypatch.setattr(ifaddr, "get_adapters", lambda: adapters)
-    assert local_addresses() == [ROOM, "192.0.2.9"]
 
 
 def test_share_listens_everywhere_and_prints_the_address(monkeypatch, capsys):
