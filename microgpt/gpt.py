@@ -11,26 +11,21 @@ from __future__ import annotations
 import math
 import random
 import sys
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from operator import mul
 from pathlib import Path
 
 
 @dataclass(frozen=True)
 class Config:
-    n_layer: int = 1
+    n_layer: int = 1  # rounds of attention and MLP
     n_embd: int = 16  # numbers in a vector
-    n_head: int = 4
+    n_head: int = 4  # attention heads in a layer
     block_size: int = 16  # positions it can hold
-    init_std: float = 0.08
-    out_std: float = 0.08  # for attn_wo and mlp_fc2
-    relu_power: int = 1
-    num_steps: int = 1000
-    learning_rate: float = 0.01
-    cosine_decay: bool = False
-    betas: tuple[float, float] = (0.85, 0.99)
+    init_std: float = 0.08  # size of the first weights
+    num_steps: int = 1000  # of training
+    learning_rate: float = 0.01  # size of the first step
+    betas: tuple[float, float] = (0.85, 0.99)  # for Adam
 
 
 # A number that keeps a note of how it was made: from
@@ -38,66 +33,127 @@ class Config:
 @dataclass(eq=False, slots=True)
 class Value:
     data: float
-    children: Sequence[Value] = ()
-    local_grads: Sequence[float] = ()
-    grad: float = 0.0
+    children: Sequence[Value] = ()  # made from these
+    local_grads: Sequence[float] = ()  # a slope for each
+    grad: float = 0.0  # the loss's slope: see backward
 
     def __add__(self, other: Num) -> Value:
-        a, b = self, lift(other)
+        a, b = self, as_value(other)
         return Value(a.data + b.data, (a, b), (1, 1))
 
     def __mul__(self, other: Num) -> Value:
-        a, b = self, lift(other)
+        a, b = self, as_value(other)
         return Value(a.data * b.data, (a, b), (b.data, a.data))
 
-    def __pow__(self, n: float) -> Value:
+    def __pow__(self, n: Num) -> Value:
+        if isinstance(n, Value):  # a**n is exp(n * log(a))
+            return (n * self.log()).exp()
         slope = n * self.data ** (n - 1)
         return Value(self.data**n, (self,), (slope,))
 
-    def __rpow__(self, base: float) -> Value:
-        y = base**self.data
-        return Value(y, (self,), (y * math.log(base),))
+    def exp(self) -> Value:
+        y = math.exp(self.data)  # which is its own slope
+        return Value(y, (self,), (y,))
 
     def log(self) -> Value:
-        p = max(self.data, 1e-300)  # log(0) is infinite
-        return Value(math.log(p), (self,), (1 / p,))
+        x = self.data
+        return Value(math.log(x), (self,), (1 / x,))
+
+    def relu(self) -> Value:
+        slope = 1 if self.data > 0 else 0
+        return Value(max(self.data, 0.0), (self,), (slope,))
+
+    # The chain rule, from this number back to the first.
+    def backward(self) -> None:
+        self.grad = 1.0
+        for v in reversed(children_first(self)):
+            for child, slope in zip(v.children, v.local_grads):
+                child.grad += slope * v.grad
+
+    # The other operators are made of those above. Python
+    # calls __radd__ for 1 + v, __rsub__ for 1 - v, etc.
+    def __neg__(self) -> Value:
+        return self * -1
+
+    def __sub__(self, other: Num) -> Value:
+        return self + -other
 
     def __truediv__(self, other: Num) -> Value:
         return self * other**-1
 
+    def __radd__(self, other: float) -> Value:
+        return self + other
+
+    def __rsub__(self, other: float) -> Value:
+        return -self + other
+
+    def __rmul__(self, other: float) -> Value:
+        return self * other
+
     def __rtruediv__(self, other: float) -> Value:
-        return other * self**-1
+        return self**-1 * other
 
-    def __sub__(self, z: float) -> Value: return self + -z
-    def __float__(self) -> float: return float(self.data)
-    __radd__, __rmul__ = __add__, __mul__
+    def __rpow__(self, other: float) -> Value:
+        return as_value(other) ** self
 
-    def backward(self) -> None:
-        # List every Value after those it was made from.
-        topo, seen, stack = [], set(), [(self, False)]
-        while stack:
-            v, children_listed = stack.pop()
-            if children_listed:
-                topo.append(v)
-            elif v not in seen:
-                seen.add(v)
-                stack.append((v, True))
-                stack += [(c, False) for c in v.children]
-        self.grad = 1.0
-        for v in reversed(topo):
-            for child, note in zip(v.children, v.local_grads):
-                child.grad += note * v.grad
+    # Values compare as their numbers do, so max works.
+    def __lt__(self, other: Num) -> bool:
+        return self.data < as_value(other).data
+
+    def __gt__(self, other: Num) -> bool:
+        return self.data > as_value(other).data
+
+    def __le__(self, other: Num) -> bool:
+        return not self > other
+
+    def __ge__(self, other: Num) -> bool:
+        return not self < other
+
+    # math.exp(v) would lose the notes, and so the slope.
+    def __float__(self) -> float:
+        raise TypeError("A float has no slope. Write v.exp()"
+                        " or v.log(), or take v.data.")
 
 
 # Values while the model learns, floats once it has.
 Num = Value | float
 Vector = Sequence[Num]
 Matrix = Sequence[Vector]
-Cache = defaultdict[int, list[Vector]]  # one per layer
+Cache = list[list[Vector]]  # [layer][position]
 
 
-def lift(z: Num) -> Value:
+def as_value(z: Num) -> Value:
     return z if isinstance(z, Value) else Value(z)
+
+
+# All that `last` was made from, each after its children.
+def children_first(last: Value) -> list[Value]:
+    order: list[Value] = []
+    seen: set[Value] = set()
+    listed: set[Value] = set()
+    to_do = [last]
+    while to_do:
+        v = to_do.pop()  # takes from the end
+        if v not in seen:
+            seen.add(v)
+            to_do.append(v)  # to come up again, after these
+            to_do.extend(v.children)
+        elif v not in listed:
+            listed.add(v)
+            order.append(v)
+    return order
+
+
+def exp(z: Num) -> Num:
+    return z.exp() if isinstance(z, Value) else math.exp(z)
+
+
+def log(z: Num) -> Num:
+    return z.log() if isinstance(z, Value) else math.log(z)
+
+
+def relu(z: Num) -> Num:
+    return z.relu() if isinstance(z, Value) else max(z, 0.0)
 
 
 def add(a: Vector, b: Vector) -> Vector:
@@ -105,51 +161,63 @@ def add(a: Vector, b: Vector) -> Vector:
 
 
 def dot(a: Vector, b: Vector) -> Num:
-    return sum(map(mul, a, b), 0.0)  # multiply pairs, add
+    return sum([ai * bi for ai, bi in zip(a, b)])
 
 
 def linear(x: Vector, w: Matrix) -> Vector:
     return [dot(x, row) for row in w]
 
 
-def relu(z: Num) -> Num:
-    return z * (1 if float(z) > 0 else 0)
-
-
 def rmsnorm(x: Vector) -> Vector:
-    rms = (dot(x, x) / len(x) + 1e-5) ** 0.5
+    mean_square = dot(x, x) / len(x)
+    rms = (mean_square + 1e-5) ** 0.5  # never quite 0
     return [xi / rms for xi in x]
 
 
 def softmax(scores: Vector) -> Vector:
-    top = max(map(float, scores))  # avoids overflow
-    exps = [math.e ** (z - top) for z in scores]
+    top = max(scores)  # taken off, or exp may overflow
+    exps = [exp(z - top) for z in scores]
     total = sum(exps)
     return [part / total for part in exps]
 
 
 def chances(logits: Vector, temperature: float) -> Vector:
     # Next to 0, the likeliest token takes everything.
-    scaled = [z / max(temperature, 1e-12) for z in logits]
+    temperature = max(temperature, 1e-12)
+    scaled = [z / temperature for z in logits]
     return softmax(scaled)
+
+
+# 0 if the right answer was given p = 1; more as p falls.
+def surprise(p: Num) -> Num:
+    return -log(p + 1e-300)  # log(0) is infinite
+
+
+def draw(probs: Vector, rng: random.Random) -> int:
+    weights = [as_value(p).data for p in probs]
+    token_ids = range(len(probs))
+    return rng.choices(token_ids, weights)[0]
 
 
 def init(c: Config, vocab_size: int,
          rng: random.Random) -> dict[str, Matrix]:
-    def matrix(rows: int, n: int, std: float) -> Matrix:
-        return [[Value(rng.gauss(0, std)) for _ in range(n)]
+    def matrix(rows: int, columns: int) -> Matrix:
+        return [[Value(rng.gauss(0, c.init_std))
+                 for _ in range(columns)]
                 for _ in range(rows)]
 
-    n, std, out_std = c.n_embd, c.init_std, c.out_std
-    w = {"wte": matrix(vocab_size, n, std),
-         "wpe": matrix(c.block_size, n, std),
-         "lm_head": matrix(vocab_size, n, std)}
+    n = c.n_embd
+    w: dict[str, Matrix] = {}
+    w["wte"] = matrix(vocab_size, n)
+    w["wpe"] = matrix(c.block_size, n)
+    w["lm_head"] = matrix(vocab_size, n)
     for li in range(c.n_layer):
-        for name in "attn_wq", "attn_wk", "attn_wv":
-            w[f"layer{li}.{name}"] = matrix(n, n, std)
-        w[f"layer{li}.attn_wo"] = matrix(n, n, out_std)
-        w[f"layer{li}.mlp_fc1"] = matrix(4 * n, n, std)
-        w[f"layer{li}.mlp_fc2"] = matrix(n, 4 * n, out_std)
+        w[f"layer{li}.attn_wq"] = matrix(n, n)
+        w[f"layer{li}.attn_wk"] = matrix(n, n)
+        w[f"layer{li}.attn_wv"] = matrix(n, n)
+        w[f"layer{li}.attn_wo"] = matrix(n, n)
+        w[f"layer{li}.mlp_fc1"] = matrix(4 * n, n)
+        w[f"layer{li}.mlp_fc2"] = matrix(n, 4 * n)
     return w
 
 
@@ -161,8 +229,13 @@ class GPT:
 
     def encode(self, doc: str) -> list[int]:
         BOS = len(self.uchars)  # marks start and end
-        return [BOS, *map(self.uchars.index, doc), BOS]
+        ids = [self.uchars.index(letter) for letter in doc]
+        return [BOS, *ids, BOS]
 
+    def new_cache(self) -> Cache:
+        return [[] for _ in range(self.config.n_layer)]
+
+    # One token in; a score for each next token out.
     def gpt(self, token_id: int, pos_id: int,
             keys: Cache, values: Cache) -> Vector:
         c, w = self.config, self.state_dict
@@ -196,66 +269,95 @@ class GPT:
             # MLP: work on what this position now holds.
             mlp_in = rmsnorm(x)
             mlp_pre = linear(mlp_in, w[f"layer{li}.mlp_fc1"])
-            mlp_act = [relu(z) ** c.relu_power for z in mlp_pre]
+            mlp_act = [relu(z) for z in mlp_pre]
             mlp_out = linear(mlp_act, w[f"layer{li}.mlp_fc2"])
             x = add(x, mlp_out)
         logits = linear(x, w["lm_head"])
         return logits
 
-    def losses(self, doc: str) -> Iterator[Value]:
-        tokens = self.encode(doc)[:self.config.block_size + 1]
-        keys, values = Cache(list), Cache(list)
-        for pos_id, token_id in enumerate(tokens[:-1]):
+    # How surprised the model is by each token of a name.
+    def losses_of(self, doc: str) -> list[Num]:
+        tokens = self.encode(doc)
+        n = min(len(tokens) - 1, self.config.block_size)
+        keys, values = self.new_cache(), self.new_cache()
+        losses = []
+        for pos_id in range(n):
+            token_id = tokens[pos_id]
+            target_id = tokens[pos_id + 1]  # the right answer
             logits = self.gpt(token_id, pos_id, keys, values)
-            p = softmax(logits)[tokens[pos_id + 1]]
-            yield -1 * lift(p).log()
+            probs = softmax(logits)
+            loss_t = surprise(probs[target_id])
+            losses.append(loss_t)
+        return losses
 
-    # data is a list of batches; a step learns from one.
-    def train(self, data: list[list[str]]) -> Iterator[float]:
-        c, (beta1, beta2) = self.config, self.config.betas
-        params = [lift(p) for w in self.state_dict.values()
-                  for row in w for p in row]
-        m, v = [0.0] * len(params), [0.0] * len(params)
+    def parameters(self) -> list[Value]:
+        params = []
+        for matrix in self.state_dict.values():
+            for row in matrix:
+                params += [as_value(p) for p in row]
+        return params
+
+    # Each step learns from one batch, and yields its loss.
+    def train(self,
+              batches: list[list[str]]) -> Iterator[float]:
+        c = self.config
+        beta1, beta2 = c.betas
+        params = self.parameters()
+        m = [0.0] * len(params)  # recent gradients, averaged
+        v = [0.0] * len(params)  # their squares, averaged
         for step in range(c.num_steps):
-            docs = data[step % len(data)]
-            losses = [z for d in docs for z in self.losses(d)]
-            loss = lift(sum(losses)) / len(losses)
+            # Forward: how wrong is the model?
+            docs = batches[step % len(batches)]
+            losses: list[Num] = []
+            for doc in docs:
+                losses += self.losses_of(doc)
+            loss = as_value(sum(losses) / len(losses))
+            # Backward: what did each weight add to that?
             loss.backward()
+            # Adam: move each weight a little downhill.
             done = step / c.num_steps
-            wave = (1 + math.cos(math.pi * done)) / 2
-            left = wave if c.cosine_decay else 1 - done
-            lr_t = c.learning_rate * left
-            # Adam: mean gradient over its typical size.
+            left = 1 - done
+            lr_t = c.learning_rate * left  # ever smaller
             for i, p in enumerate(params):
-                m[i] += (1 - beta1) * (p.grad - m[i])
-                v[i] += (1 - beta2) * (p.grad**2 - v[i])
-                mean = m[i] / (1 - beta1 ** (step + 1))
-                square = v[i] / (1 - beta2 ** (step + 1))
-                p.data -= lr_t * mean / (square**0.5 + 1e-8)
+                m[i] = beta1 * m[i] + (1 - beta1) * p.grad
+                v[i] = beta2 * v[i] + (1 - beta2) * p.grad**2
+                # Both began at 0: make up for that.
+                m_hat = m[i] / (1 - beta1 ** (step + 1))
+                v_hat = v[i] / (1 - beta2 ** (step + 1))
+                p.data -= lr_t * m_hat / (v_hat**0.5 + 1e-8)
                 p.grad = 0.0
             yield loss.data
 
     def sample(self, prefix: str, temperature: float,
-               rng: random.Random) -> Iterator[str]:
-        BOS, *typed, _ = self.encode(prefix)
-        keys, values, token_id = Cache(list), Cache(list), BOS
+               rng: random.Random) -> str:
+        BOS = len(self.uchars)
+        keys, values = self.new_cache(), self.new_cache()
+        name = ""
+        token_id = BOS
         for pos_id in range(self.config.block_size):
             logits = self.gpt(token_id, pos_id, keys, values)
-            probs = [*map(float, chances(logits, temperature))]
-            [token_id] = (typed[pos_id:pos_id + 1]
-                          or rng.choices(range(BOS + 1), probs))
+            probs = chances(logits, temperature)
+            if pos_id < len(prefix):  # given, not drawn
+                token_id = self.uchars.index(prefix[pos_id])
+            else:
+                token_id = draw(probs, rng)
             if token_id == BOS:
                 break
-            yield self.uchars[token_id]
+            name += self.uchars[token_id]
+        return name
 
 
 if __name__ == "__main__":
     docs = Path(sys.argv[1]).read_text("utf-8").split()
-    rng, c = random.Random(42), Config()
+    rng = random.Random(42)
     rng.shuffle(docs)
     uchars = sorted(set("".join(docs)))
-    model = GPT(c, uchars, init(c, len(uchars) + 1, rng))
-    for loss in model.train([[doc] for doc in docs]):
+    vocab_size = len(uchars) + 1  # one more, for BOS
+    config = Config()
+    state_dict = init(config, vocab_size, rng)
+    model = GPT(config, uchars, state_dict)
+    batches = [[doc] for doc in docs]  # one name a step
+    for loss in model.train(batches):
         print(f"loss {loss:.4f}")
     for _ in range(20):
-        print("".join(model.sample("", 0.5, rng)))
+        print(model.sample("", 0.5, rng))

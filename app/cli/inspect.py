@@ -9,7 +9,7 @@ from microgpt.analysis.examples import example_word
 from microgpt.errors import InputError
 from microgpt.sampling.prefix import require_clean
 from microgpt.store.model import Model
-from microgpt.tracing.instrument import address
+from microgpt.tracing.sites import address
 from microgpt.tracing.trace import trace
 
 from ..rendering.formats import listed, width_in_letters

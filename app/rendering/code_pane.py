@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup, escape
 
-from microgpt.gpt import Config
-from microgpt.tracing.instrument import GPT_SITES, SITES
+from microgpt.tracing.source import ExcerptError, Line, Source, source_of
 
 from .formats import summary
-from .source import Line, source
+from .source import line_html, pieces_html, too_wide
 from .view import Vec, View
 
 Variables = Mapping[str, Any]
@@ -24,7 +23,6 @@ ARGUMENTS: dict[str, Callable[[View], object]] = {
     "li": lambda view: view.layer,
     "h": lambda view: view.head,
 }
-KNOWN = frozenset(["x", *GPT_SITES, *ARGUMENTS, *vars(Config())])
 
 
 class Binding(NamedTuple):
@@ -43,12 +41,14 @@ class CodePane:
 
     def __init__(self, view: View, variables: Variables | None = None) -> None:
         self._view, self._variables = view, variables or {}
-        self._known = KNOWN.union([key.rpartition(".")[2] for key in self._variables])
+        self._source, self._sites = view.program.source, view.program.gpt_sites
+        supplied = [key.rpartition(".")[2] for key in self._variables]
+        self._known = {"x", *self._sites, *ARGUMENTS, *vars(view.config), *supplied}
         self._previous: tuple[str, int] | None = None
         self._attributes: dict[tuple[str | None, ...], str] = {}
         self.files: list[str] = []
 
-    def show(self, first: str, last: str | None = None, *, module: str = "microgpt.gpt") -> Markup:
+    def show(self, first: str, last: str | None = None, *, module: str = "") -> Markup:
         return self.lit(first, last, module=module, on=False)
 
     def lit(
@@ -56,47 +56,54 @@ class CodePane:
         first: str,
         last: str | None = None,
         *,
-        module: str = "microgpt.gpt",
+        module: str = "",
         on: bool = True,
         caller: Callable[[], str] | None = None,
     ) -> Markup:
-        """In a `{% call %}`, the body becomes a note under the lines."""
-        return self._excerpt(source(module).excerpt(first, last), module, on, caller)
+        """Lines of the program, or of one of the package's modules: see `Source.excerpt`.
+
+        In a `{% call %}`, the body becomes a note under the lines.
+        """
+        source = source_of(module) if module else self._source
+        lines = source.excerpt(first, last)
+        if module and (wide := too_wide(lines)):
+            raise ExcerptError(f"line {wide[0]} of {source.file_name} is too wide for the pane")
+        return self._excerpt(lines, source, on, caller)
 
     def window(self, first: int, last: int, lit: int) -> Markup:
         """Lines of gpt.py by number, with the statement at `lit` lit."""
-        lines, statement = source().lines, source().statement_at(lit)
+        lines, statement = self._source.lines, self._source.statement_at(lit)
         start, stop = statement[0].number, statement[-1].number
         pieces = [
             (lines[first - 1 : start - 1], False),
             (statement, True),
             (lines[stop:last], False),
         ]
-        return Markup().join(self._excerpt(part, "microgpt.gpt", on) for part, on in pieces if part)
+        return Markup().join(self._excerpt(part, self._source, on) for part, on in pieces if part)
 
     def until(self, first: str | None, following: str | None) -> Markup:
         """Every line of gpt.py from one excerpt up to another, blank ones too. `None`: the end."""
-        lines = source().lines
-        start = source().excerpt(first)[0].number - 1 if first else 0
-        stop = source().excerpt(following)[0].number - 1 if following else len(lines)
+        lines = self._source.lines
+        start = self._source.excerpt(first)[0].number - 1 if first else 0
+        stop = self._source.excerpt(following)[0].number - 1 if following else len(lines)
         while not lines[stop - 1].pieces:
             stop -= 1
         return Markup("".join([self._line_html(x, x.file_indent) for x in lines[start:stop]]))
 
     def _excerpt(
-        self, lines: list[Line], module: str, on: bool, caller: Callable[[], str] | None = None
+        self, lines: list[Line], source: Source, on: bool, caller: Callable[[], str] | None = None
     ) -> Markup:
-        is_apart = self._previous not in (None, (module, lines[0].number - 1))
-        self._previous = (module, lines[-1].number)
-        if source(module).file_name not in self.files:
-            self.files.append(source(module).file_name)
+        is_apart = self._previous not in (None, (source.module_name, lines[0].number - 1))
+        self._previous = (source.module_name, lines[-1].number)
+        if source.file_name not in self.files:
+            self.files.append(source.file_name)
         code = "".join([self._line_html(line, line.indent) for line in lines if line.pieces])
         note = f'<p class="note">{caller()}</p>' if caller else ""
         classes = "excerpt" + " lit" * on + " apart" * is_apart
         return Markup(f'<div class="{classes}">{code}{note}</div>')
 
     def _line_html(self, line: Line, indent: int) -> str:
-        html = list(line.pieces_html)
+        html = list(pieces_html(line))
         for index, name in line.possible_variables:
             if (name in self._known or '"' in name) and (binding := self._bind(line, index)):
                 # A variable is one tab stop, however often it appears.
@@ -107,12 +114,12 @@ class CodePane:
                     self._attributes[key] = _attributes(binding)
                 attributes = self._attributes[key]
                 html[index] = f'<var {attributes} tabindex="{tab_index}">{html[index]}</var>'
-        return line.html(indent, html)
+        return line_html(line, indent, html)
 
     def _bind(self, line: Line, index: int) -> Binding | None:
         view, (name, style) = self._view, line.pieces[index]
         if style == "string":
-            if line.module != "microgpt.gpt":
+            if line.module != self._source.module_name:
                 return None
             matrix = view.matrix_name(name.strip('".').removeprefix('f"'))
             known = matrix in view.model.weights
@@ -122,11 +129,11 @@ class CodePane:
         for key in (f"{line.function}.{name}", name):
             if key in self._variables:
                 return _binding(name, self._variables[key])
-        if line.function == "gpt" and (name == "x" or name in GPT_SITES):
+        if line.function == "gpt" and (name == "x" or name in self._sites):
             return self._traced(name, line, is_target=index == 0)
         if line.function == "gpt" and name in ARGUMENTS:
             return Binding(name, ARGUMENTS[name](view))
-        if line.module == "microgpt.gpt" and name in vars(view.config):
+        if line.module == self._source.module_name and name in vars(view.config):
             return Binding(name, vars(view.config)[name])
         return None
 
@@ -139,11 +146,12 @@ class CodePane:
 
     def _x_at(self, number: int, is_target: bool) -> Vec:
         """Which of its values x holds on this line."""
-        done = [s for s in SITES if s.variable == "x" and s.line <= number - (not is_target)]
+        last_run = number if is_target else number - 1
+        done = [s for s in self._sites.values() if s.variable == "x" and s.line <= last_run]
         label = done[-1].label
         if label == "x_embedded" and number > done[-1].line:
             return self._view.x_before_layer
-        if number >= GPT_SITES["logits"].line:
+        if number >= self._sites["logits"].line:
             return self._view.x_final
         return self._view.vec(label)
 

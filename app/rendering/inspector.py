@@ -1,26 +1,27 @@
 """What the inspector says about a variable, or about one of its cells."""
 
-import math
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 from urllib.parse import urlencode
 
+from markupsafe import Markup
 from pydantic import Field
 
 from microgpt.recipes import LIMITS
-from microgpt.tracing.instrument import GPT_SITES
 from microgpt.tracing.provenance import flatten, terms_of
+from microgpt.tracing.readouts import READOUTS
+from microgpt.tracing.source import Line, source_of
 from microgpt.tracing.terms import Origin, Term
-from microgpt.tracing.trace import READOUTS, tokens_of
+from microgpt.tracing.trace import tokens_of
 
 from ..errors import UnknownNameError
 from .formats import exact
-from .source import Line, source
+from .source import line_html
 from .state import Alterations, Index, SlideControls, State, Trimming
 from .view import Vec, View
 
 MOST_CELLS_LISTED = 1024
-PRECEDENCE = {"+": 1, "−": 1, "×": 2, "÷": 2, "^": 3, "ln": 4}
+PRECEDENCE = {"+": 1, "−": 1, "×": 2, "÷": 2, "^": 3, "exp": 4, "log": 4, "relu": 4}
 
 
 class Inquiry(State, SlideControls, Alterations, Trimming, frozen=True):
@@ -63,6 +64,10 @@ class Explanation:
     history: list[tuple[int, float]]  # of a weight: its value at each snapshot
     is_altered: bool  # a weight that was edited or switched off
 
+    @property
+    def code(self) -> Markup:
+        return Markup("".join(line_html(line, line.indent) for line in self.lines))
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -78,7 +83,8 @@ def inspect(view: View, inquiry: Inquiry) -> Explanation | Listing:
         if inquiry.cell is None:
             return _listing(view, inquiry, after)
         tokens = tokens_of(view.model, after)
-        term = terms_of(view.model, tokens, inquiry.var, view.trimming_sampler)[inquiry.cell]
+        terms = terms_of(view.program, view.model, tokens, inquiry.var, view.trimming_sampler)
+        term = terms[inquiry.cell]
         for index in filter(None, inquiry.path.split(".")):
             term = term.named_operands()[int(index)]
         origin = _origin(term)
@@ -98,7 +104,7 @@ def _listing(view: View, inquiry: Inquiry, after: str) -> Listing:
     if len(values) < len(every):
         place += f" · from cell {first:,}"
     cells = Vec(values[:MOST_CELLS_LISTED], at, first, view.query(at, after))
-    return Listing(_short_name(at), place, cells, len(values))
+    return Listing(_short_name(view, at), place, cells, len(values))
 
 
 class _Explainer:
@@ -111,8 +117,11 @@ class _Explainer:
     def explanation(self) -> Explanation:
         term, origin, view = self.term, _origin(self.term), self.view
         formula = self._working(term) if term.operands else []
-        named_by = source().statement_at(origin.line) if origin.line else []
-        made_by = source(term.module).statement_at(term.line) if term.operands else []
+        source = view.program.source
+        named_by = source.statement_at(origin.line) if origin.line else []
+        if term.operands and term.module != source.module_name:
+            source = source_of(term.module)
+        made_by = source.statement_at(term.line) if term.operands else []
         lines = named_by if named_by == made_by else named_by + made_by
         history = [
             (snapshot.step, float(snapshot.weights[origin.address].flat[origin.cell or 0]))
@@ -130,15 +139,15 @@ class _Explainer:
         if term.operator == "+" and len(addends := term.addends()) > 2:
             self.addends = [(self._operand(addend, 1), float(addend)) for addend in addends]
             return [f"the sum below, {exact(term.value)}"]
-        if term.operator == "ln":
-            return ["ln", *self._operand(term.operands[0], PRECEDENCE["ln"])]
+        if len(term.operands) == 1:
+            return [term.operator, "(", *self._operand(term.operands[0], 0), ")"]
         left, right = term.operands
         rank = PRECEDENCE[term.operator]
         return [*self._operand(left, rank), term.operator, *self._operand(right, rank + 1)]
 
     def _operand(self, operand: Term | float, least_rank: int) -> Expression:
         if not isinstance(operand, Term):
-            return ["e" if operand == math.e else exact(operand)]
+            return [exact(operand)]
         if operand.origin is None:
             working = self._working(operand)
             return working if PRECEDENCE[operand.operator] >= least_rank else ["(", *working, ")"]
@@ -159,14 +168,14 @@ def _label(address: str) -> str:
     return address.partition("@")[0].split(".")[address.startswith("layer")]
 
 
-def _short_name(address: str) -> str:
+def _short_name(view: View, address: str) -> str:
     """As the code spells it."""
-    label = _label(address)
-    return GPT_SITES[label].variable if label in GPT_SITES else label
+    label, sites = _label(address), view.program.gpt_sites
+    return sites[label].variable if label in sites else label
 
 
 def _cell_name(view: View, origin: Origin, position: int) -> str:
-    name = _short_name(origin.address)
+    name = _short_name(view, origin.address)
     if origin.cell is None:
         return name
     if origin.position is None:

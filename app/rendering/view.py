@@ -9,13 +9,14 @@ from microgpt.analysis.ablation import altered
 from microgpt.analysis.detectors import DetectorSurvey, survey_detectors
 from microgpt.analysis.examples import Examples, example_word
 from microgpt.analysis.heads import PREVIOUS, HeadSurvey, survey_heads
+from microgpt.gpt import GPT
 from microgpt.sampling.prefix import clean
 from microgpt.sampling.sampler import Sampler
 from microgpt.sampling.trimming import likeliest_first
 from microgpt.store.caches import cached_property
 from microgpt.store.model import Model
-from microgpt.tracing.instrument import GPT_SITES, address
 from microgpt.tracing.program import Program
+from microgpt.tracing.sites import address
 from microgpt.tracing.trace import Step, read, step_after, tokens_of
 
 from ..store.library import Library
@@ -90,7 +91,7 @@ class View:
         on_paper: bool = False,
     ) -> None:
         self.library, self.state, self.controls = library, state, controls
-        self.program = program
+        self._given_program = program
         self.on_paper = on_paper  # so show what a click would uncover
         self.stage = controls.stage
         self.alterations = controls if isinstance(controls, Alterations) else UNALTERED
@@ -99,6 +100,7 @@ class View:
         self.trained = library.get(state.model)
         self.model = model_for(library, state, self.alterations)
         self.config = self.model.config
+        self.program = program.for_config(self.config)  # the text that runs, and is shown
         self.head_dim = self.config.n_embd // self.config.n_head
         self.temperature = state.temperature
         self.sampler = Sampler(state.temperature, state.seed)
@@ -127,7 +129,7 @@ class View:
         return self._with(self.state, self.controls.model_copy(update={"stage": None}))
 
     def _with(self, state: State, controls: SlideControls) -> "View":
-        return View(self.library, self.program, state, controls, on_paper=self.on_paper)
+        return View(self.library, self._given_program, state, controls, on_paper=self.on_paper)
 
     @property
     def rival(self) -> str:
@@ -142,9 +144,17 @@ class View:
     def can_read(self, word: str) -> bool:
         return clean(self.model, word).letters == word
 
+    @property
+    def readable(self) -> GPT:
+        """The program's own object, on this model's weights."""
+        return self.program.on(self.model)
+
     @cached_property
     def step(self) -> Step:
-        return step_after(self.model, tokens_of(self.model, self.context))
+        return self.step_after(self.context)
+
+    def step_after(self, letters: str) -> Step:
+        return step_after(self.program, self.model, tokens_of(self.model, letters))
 
     @cached_property
     def head(self) -> int:
@@ -191,16 +201,17 @@ class View:
 
     def address(self, label: str, layer: int | None = None, head: int | None = None) -> str:
         """Adds as much of the layer and the head as this variable needs."""
-        depth = GPT_SITES[label].depth if label in GPT_SITES else 0
+        site = self.program.gpt_sites.get(label)
+        depth = site.depth if site else 0
         indices = [self.layer if layer is None else layer][:depth]
         if depth == 2:
             indices.append(self.head if head is None else head)
         return address(label, *indices)
 
     def read(self, at: str, after: str | None = None, temperature: float | None = None) -> Any:
-        step = self.step if after is None else step_after(self.model, tokens_of(self.model, after))
+        step = self.step if after is None else self.step_after(after)
         sampler = self.trimming_sampler if temperature is None else Sampler(temperature)
-        return read(at, step.recorded, self.model.program, sampler)
+        return read(self.program, self.model, step, at, sampler)
 
     def vec(
         self,

@@ -4,9 +4,8 @@ from dataclasses import dataclass, field, replace
 
 from ..arrays.network import Network
 from ..arrays.parameters import Array, Parameters
-from ..gpt import GPT, Matrix
 from ..recipes import Hyperparameters, Recipe
-from .caches import FLOAT_BYTES, MEGABYTE, cached_property, per_model
+from .caches import MEGABYTE, cached_property, per_model
 
 Weights = dict[str, Array]
 
@@ -105,13 +104,6 @@ class Model:
     @cached_property
     def ids(self) -> dict[str, int]:
         return {letter: token_id for token_id, letter in enumerate(self.uchars)}
-
-    @property
-    @per_model(64, 70 * MEGABYTE, lambda model, _: model.parameter_count * FLOAT_BYTES)
-    def program(self) -> GPT:
-        """The readable model, on plain floats."""
-        state_dict: dict[str, Matrix] = {name: w.tolist() for name, w in self.weights.items()}
-        return GPT(self.config, self.uchars, state_dict)
 
     def network(self) -> Network:
         """The NumPy model, on a copy of the weights."""

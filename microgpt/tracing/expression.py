@@ -1,12 +1,11 @@
 """A typed expression, run on `Value`. It is parsed, never executed."""
 
 import ast
-import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..gpt import Value, lift, relu
+from ..gpt import Value
 
 MOST_NODES = 13
 ALLOWED = "numbers, names, + − * /, ** with a plain number, relu(), exp() and log()"
@@ -83,7 +82,7 @@ class _Graph:
                 raise InputError(f"Give {name} a value, as in {name} = 2.")
             case ast.UnaryOp(ast.USub(), operand):
                 at, a = self._source(operand)
-                return Node("negate", a * -1, (at,))
+                return Node("negate", -a, (at,))
             case ast.BinOp(base, ast.Pow(), exponent) if (power := _number(exponent)) is not None:
                 at, a = self._source(base)
                 if a.data < 0 and not power.is_integer():
@@ -93,7 +92,7 @@ class _Graph:
                 (i, a), (j, b) = self._source(left), self._source(right)
                 if isinstance(sign, ast.Div):
                     return Node("÷", a / b, (i, j))
-                results = {ast.Add: ("+", a + b), ast.Sub: ("−", a + b * -1)}
+                results = {ast.Add: ("+", a + b), ast.Sub: ("−", a - b)}
                 return Node(*results.get(type(sign), ("×", a * b)), (i, j))
             case ast.Call(ast.Name("relu" | "exp" | "log" as function), [argument], []):
                 at, a = self._source(argument)
@@ -107,9 +106,9 @@ class _Graph:
 
 def _apply(function: str, a: Value) -> Value:
     if function == "relu":
-        return lift(relu(a))
+        return a.relu()
     if function == "exp":
-        return lift(math.e**a)
+        return a.exp()
     if a.data <= 0:
         raise InputError(f"log needs a number above 0, and got {a.data:g}.")
     return a.log()

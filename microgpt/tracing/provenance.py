@@ -6,20 +6,21 @@ Nearly all of the arithmetic is inside `dot`. So each dot product is taken on fl
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import lru_cache, partial
 from types import ModuleType
 from typing import Any
 
-from .. import gpt
 from ..arrays.parameters import Array
+from ..gpt import Cache
 from ..sampling.sampler import Sampler
-from ..sampling.trimming import trim
 from ..store.caches import per_model
 from ..store.model import Model
-from . import instrument
-from .instrument import Site
+from .instrument import Turn, listening, reporting_copy
+from .program import Program
+from .readouts import look_up
+from .sites import Site, address
 from .terms import Deferred, Origin, Term
-from .trace import READOUTS, Tokens, logits_address, read, step_after, surprises
+from .trace import Tokens, step_after
 
 
 @dataclass(slots=True)
@@ -46,82 +47,65 @@ def flatten(value: Any) -> Iterator[Any]:
         yield value
 
 
-def terms_of(model: Model, tokens: Tokens, address: str, sampler: Sampler) -> Sequence[Term]:
+def terms_of(
+    program: Program, model: Model, tokens: Tokens, at: str, sampler: Sampler
+) -> Sequence[Term]:
     """The cells of a variable, row by row. Takes any address that `trace.read` takes."""
-    if address in model.weights:
-        return _Weights(address, model.weights[address].ravel())
-    program, recorded = _run(model, tokens)
-    kind, at, source = address.partition("@")
-    if kind not in READOUTS:
-        return list(flatten(read(address, recorded, program, sampler)))
-    sampler = Sampler() if kind == "loss" else sampler  # losses are taken at temperature 1
-    made: dict[str, Any] = {}
-
-    def keep(label: str, value: Any, line: int | None = None) -> None:
-        made[label] = value
-        _name(value, label + at + source, len(tokens) - 1, line)
-
-    if source:
-        keep("logits", _deferring().linear(recorded[source], program.state_dict["lm_head"]))
-    else:
-        keep("logits", recorded[logits_address(address)])
-    with instrument.listening(lambda site, label, value: keep(label, value, site.line)):
-        keep("probs", instrument.program.chances(made["logits"], sampler.temperature))
-    if kind == "trimmed":
-        keep("trimmed", trim(made["probs"], sampler.top_k, sampler.top_p))
-    if kind == "loss":
-        keep("loss", surprises(made["probs"]))
-    return list(made[kind])
+    if at in model.weights:
+        return _Weights(at, model.weights[at].ravel())
+    recorded, state_dict = _run(model, program, tokens)
+    name = partial(_name, len(tokens) - 1)
+    return list(flatten(look_up(at, recorded, state_dict, _on_terms(program), sampler, name)))
 
 
-@cache
-def _deferring() -> ModuleType:
-    """gpt.py, with its dot products put off."""
+@lru_cache(maxsize=8)
+def _on_terms(program: Program) -> ModuleType:
+    """The program, with `Term` in the place of `Value`, and its dot products put off."""
+    module = reporting_copy(program.text)
+    real_dot = module.dot
 
     def floats(vector: Any) -> list[float]:
         return vector.cells.tolist() if type(vector) is _Weights else [*map(float, vector)]
 
     def dot(a: Any, b: Any) -> Term:
-        return Deferred(float(gpt.dot(floats(a), floats(b))), partial(gpt.dot, a, b))
+        return Deferred(float(real_dot(floats(a), floats(b))), partial(real_dot, a, b))
 
-    module, _ = instrument.compile_copy()
-    vars(module)["dot"] = dot
+    vars(module).update(dot=dot, Value=Term)
     return module
 
 
 @per_model(1)
-def _run(model: Model, tokens: Tokens) -> tuple[gpt.GPT, dict[str, Any]]:
-    """Weights and earlier positions' keys and values go in as leaves."""
-    position = len(tokens) - 1
-    state_dict: dict[str, Any] = {
+def _run(model: Model, program: Program, tokens: Tokens) -> tuple[dict[str, Any], dict[str, Any]]:
+    """(what `gpt()` assigned, the weights). Those and the earlier keys and values are leaves."""
+    position, module = len(tokens) - 1, _on_terms(program)
+    state_dict = {
         name: [_Weights(name, row, i * len(row)) for i, row in enumerate(matrix)]
         for name, matrix in model.weights.items()
     }
-    step = step_after(model, tokens)
+    step = step_after(program, model, tokens)
     keys, values = _earlier(step.keys, "k"), _earlier(step.values, "v")
-    program = gpt.GPT(model.config, model.uchars, state_dict)
     recorded: dict[str, Any] = {}
 
-    def record(site: Site, address: str, value: Any) -> None:
-        _name(value, address, position, site.line)
+    def record(site: Site, turn: Turn, value: Any) -> None:
+        at = address(site.label, *turn)
+        _name(position, at, value, site.line)
         if site.function == "gpt":
-            recorded[address] = value
+            recorded[at] = value
 
-    with instrument.listening(record):
-        _deferring().GPT.gpt(program, tokens[-1], position, keys, values)
-    return program, recorded
+    with listening(record):
+        module.GPT(model.config, model.uchars, state_dict).gpt(tokens[-1], position, keys, values)
+    return recorded, state_dict
 
 
-def _earlier(cache: gpt.Cache, label: str) -> dict[int, list[Sequence[Term]]]:
-    leaves: dict[int, list[Sequence[Term]]] = {li: [] for li in cache}
-    for li, vectors in cache.items():
-        for position, vector in enumerate(vectors[:-1]):
-            leaves[li].append([Term(float(cell)) for cell in vector])
-            _name(leaves[li][-1], instrument.address(label, li), position)
+def _earlier(cache: Cache, label: str) -> list[list[list[Term]]]:
+    leaves = [[[Term(float(z)) for z in vector] for vector in layer[:-1]] for layer in cache]
+    for li, layer in enumerate(leaves):
+        for position, vector in enumerate(layer):
+            _name(position, address(label, li), vector)
     return leaves
 
 
-def _name(value: Any, address: str, position: int | None, line: int | None = None) -> None:
+def _name(position: int, at: str, value: Any, line: int | None = None) -> None:
     for index, term in enumerate(flatten(value)):
         if isinstance(term, Term) and term.origin is None:
-            term.origin = Origin(address, None if term is value else index, position, line)
+            term.origin = Origin(at, None if term is value else index, position, line)

@@ -37,8 +37,17 @@ class Term:
         # `sum` starts from 0, which is not worth showing.
         return self if other == 0 else _made(other + self.value, "+", other, self)
 
-    def __sub__(self, other: float) -> Term:
-        return _made(self.value - other, "−", self, other)
+    def __sub__(self, other: Term | float) -> Term:
+        return _made(self.value - float(other), "−", self, other)
+
+    def __neg__(self) -> Term:
+        return _made(-self.value, "×", -1, self)
+
+    def __lt__(self, other: Term | float) -> bool:
+        return self.value < float(other)
+
+    def __ge__(self, other: Term | float) -> bool:
+        return self.value >= float(other)
 
     def __mul__(self, other: Term | float) -> Term:
         return _made(self.value * float(other), "×", self, other)
@@ -47,16 +56,19 @@ class Term:
         return _made(other * self.value, "×", other, self)
 
     def log(self) -> Term:
-        return _made(math.log(max(self.value, 1e-300)), "ln", self)
+        return _made(math.log(self.value), "log", self)
+
+    def exp(self) -> Term:
+        return _made(math.exp(self.value), "exp", self)
+
+    def relu(self) -> Term:
+        return _made(max(self.value, 0.0), "relu", self)
 
     def __truediv__(self, other: Term | float) -> Term:
         return _made(self.value / float(other), "÷", self, other)
 
     def __pow__(self, power: float) -> Term:
-        return self if power == 1 else _made(self.value**power, "^", self, power)
-
-    def __rpow__(self, base: float) -> Term:
-        return _made(base**self.value, "^", base, self)
+        return _made(self.value**power, "^", self, power)
 
     def addends(self) -> list[Term | float]:
         """((a + b) + c) as [a, b, c]. A sum that has a name of its own stays whole."""

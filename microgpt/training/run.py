@@ -6,13 +6,11 @@ import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import cycle
 from typing import Protocol
 
 import numpy as np
 
-from .. import gpt
 from ..arrays import loop
 from ..arrays.batches import Corpus
 from ..arrays.network import Network
@@ -20,7 +18,9 @@ from ..arrays.parameters import Parameters, initial_weights
 from ..recipes import Recipe
 from ..sampling.reader import reader_of
 from ..sampling.sampler import Sampler
+from ..store.caches import cached_property
 from ..store.model import Model, Snapshot, Weights
+from ..tracing.program import shipped_program
 from .fine_tuning import Start
 from .held_out import split_held_out
 from .planning import plan_for_names
@@ -59,24 +59,25 @@ class PythonEngine:
         self, recipe: Recipe, uchars: list[str], names: list[str], weights: Weights
     ) -> None:
         config, size = recipe.config, recipe.batch_size
-        state_dict: dict[str, gpt.Matrix] = {
+        gpt = shipped_program().for_config(config).module
+        state_dict = {
             name: [list(map(gpt.Value, row)) for row in w.tolist()] for name, w in weights.items()
         }
-        self.program = gpt.GPT(config, uchars, state_dict)
+        self.readable = gpt.GPT(config, uchars, state_dict)
         self.batches = [names[first : first + size] for first in range(0, len(names), size)]
 
     def steps(self) -> Iterator[float]:
         # Values form no cycles, so the collector would only walk each graph again and again.
         gc.disable()
         try:
-            yield from self.program.train(self.batches)
+            yield from self.readable.train(self.batches)
         finally:
             gc.enable()
 
     def weights(self) -> Weights:
         return {
-            name: np.array([[gpt.lift(cell).data for cell in row] for row in matrix])
-            for name, matrix in self.program.state_dict.items()
+            name: np.array([[cell.data for cell in row] for row in matrix])
+            for name, matrix in self.readable.state_dict.items()
         }
 
 
@@ -101,8 +102,8 @@ class Result:
                 reader.write(start, SAMPLE_LENGTH, sampler, self.rng) for _ in range(SAMPLE_COUNT)
             )
             return list(map(words.decode, passages))
-        write = self.model.program.sample
-        return ["".join(write("", SAMPLE_TEMPERATURE, self.rng)) for _ in range(SAMPLE_COUNT)]
+        write = shipped_program().for_config(self.model.config).on(self.model).sample
+        return [write("", SAMPLE_TEMPERATURE, self.rng) for _ in range(SAMPLE_COUNT)]
 
 
 def train(

@@ -1,11 +1,13 @@
 """One call of `gpt()`, and the names that such calls write."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from microgpt.sampling.sampler import Sampler, write_names
 from microgpt.sampling.trimming import likeliest_first
 from microgpt.store.caches import per_model
 from microgpt.store.model import Model
+from microgpt.tracing.loops import Variables, trace_sample
 from microgpt_talk.drawing.marks import Choice, best, choices
 from microgpt_talk.rendering.view import Token, Vec, View
 
@@ -13,6 +15,32 @@ from microgpt_talk.rendering.view import Token, Vec, View
 @per_model(256)
 def names_after(model: Model, prefixes: tuple[str, ...], sampler: Sampler) -> list[str]:
     return write_names(model, prefixes, sampler)
+
+
+def present_round(view: View) -> Variables:
+    """The round of `sample` that draws the token after the letters read."""
+    only = range(view.position, view.position + 1)
+    [variables] = trace_sample(view.program, view.model, view.context, view.sampler, only)
+    return variables
+
+
+def sample_variables(
+    view: View, variables: Variables | None = None, prefix: str | None = None
+) -> dict[str, Any]:
+    """One round of `sample`, by default the present one, for a code pane."""
+    variables = variables or present_round(view)
+    read = variables["name"][: variables["pos_id"]]
+    step = view.step_after(read)
+    shown = variables | {
+        **{at: Vec(variables[at], at, 0, view.query(at, read)) for at in ("logits", "probs")},
+        "name": f"“{variables['name']}”",
+        "prefix": f"“{view.context if prefix is None else prefix}”",
+        "temperature": view.temperature,
+        "token_id": f"{step.tokens[-1]} in, {variables['token_id']} next",
+        "keys": step.keys[view.layer],
+        "values": step.values[view.layer],
+    }
+    return {f"sample.{name}": value for name, value in shown.items()}
 
 
 def next_id(view: View, name: str, position: int) -> int:
@@ -37,7 +65,7 @@ class Pass:
 
 def one_pass(view: View, name: str | None = None, position: int | None = None) -> Pass:
     """By default, the pass at the present position."""
-    name = names_after(view.model, (view.context,), view.sampler)[0] if name is None else name
+    name = present_round(view)["name"] if name is None else name
     position = view.position if position is None else position
     read, probs = name[:position], view.vec("probs", after=name[:position])
     return Pass(

@@ -7,7 +7,7 @@ from microgpt.arrays.parameters import count_parameters
 from microgpt.gpt2 import pretrained
 from microgpt.store.model import Model
 from microgpt_talk.drawing.marks import MOST_HEAT_LINES
-from microgpt_talk.rendering.source import source
+from microgpt_talk.rendering.view import View
 
 GPT2_SMALL_PARAMETERS = count_parameters(pretrained.SMALL, pretrained.VOCAB_SIZE, is_gpt2=True)
 GROUPS = {"wte": "wte", "wpe": "wpe", "lm_head": "lm_head", "attention": ".attn_", "MLP": ".mlp_"}
@@ -33,7 +33,7 @@ def census(model: Model) -> Census:
     return Census(groups, largest, is_thinned, round(1 / share), math.sqrt(share))
 
 
-def line_with(snippet: str, most: int = 37) -> str:
+def line_with(view: View, excerpt: str, most: int = 37) -> str:
     """The start of a real line, for a slide that has no code pane."""
-    text = source().excerpt(snippet)[0].text
+    text = view.program.source.excerpt(excerpt)[0].text
     return text if len(text) <= most else text[: text.rindex(" ", 0, most)] + " …"

@@ -2,11 +2,10 @@
 
 import ast
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from microgpt.tracing.instrument import SITES
-from microgpt_talk.rendering.source import source
+from microgpt.tracing.program import Program
 from microgpt_talk.rendering.view import Vec, View
 
 from .bench import BenchControls
@@ -26,8 +25,8 @@ class Moment(NamedTuple):
     head: int | None
 
 
-@cache
-def moments(n_layer: int, n_head: int) -> list[Moment]:
+@lru_cache(maxsize=32)
+def moments(program: Program, n_layer: int, n_head: int) -> list[Moment]:
     def walk(body: list[ast.stmt], layer: int, head: int | None, depth: int) -> list[Moment]:
         found = []
         for statement in body:
@@ -43,7 +42,7 @@ def moments(n_layer: int, n_head: int) -> list[Moment]:
             layer = found[-1].layer
         return found
 
-    return walk(source().function("gpt").body, 0, None, 0)
+    return walk(program.source.function("gpt").body, 0, None, 0)
 
 
 class Row(NamedTuple):
@@ -65,7 +64,8 @@ class Stepping:
 
 
 def stepping(view: View) -> Stepping:
-    every = moments(view.config.n_layer, view.config.n_head)
+    source = view.program.source
+    every = moments(view.program, view.config.n_layer, view.config.n_head)
     stage = view.stage
     now = every[-1] if stage is None else every[min(stage, len(every) - 1)]
     if stage is not None:
@@ -73,22 +73,22 @@ def stepping(view: View) -> Stepping:
     rows = []
     result_name = ""
     result: Any = None
-    for site in (site for site in SITES if site.function == "gpt"):
+    for site in view.program.gpt_sites.values():
         vec = view.vec(site.label)
         if site.line == now.line:
             result_name, result = site.variable, vec.values
         if isinstance(vec.values, list) and isinstance(vec.values[0], float):
-            text = source().lines[site.line - 1].text
+            text = source.lines[site.line - 1].text
             matrix = next((m for m in view.model.weights if f'{m.split(".")[-1]}"]' in text), "")
             # x_attn is made empty, and the trace holds it as the heads left it.
             line = (
-                source().excerpt("x_attn.extend")[0].number if site.label == "x_attn" else site.line
+                source.excerpt("x_attn.extend")[0].number if site.label == "x_attn" else site.line
             )
             rows.append(Row(site.variable, matrix.split(".")[-1], vec, line))
     rows.sort(key=lambda row: row.line)
     if not result_name:
         result_name, result = _side_effect(view, now)
-    lines = source().excerpt("gpt")
+    lines = source.excerpt("gpt")
     first = min(
         max(now.line - CODE_LINES_SHOWN // 2, lines[0].number), lines[-1].number - CODE_LINES_SHOWN
     )
@@ -100,7 +100,7 @@ def stepping(view: View) -> Stepping:
 
 def _side_effect(view: View, now: Moment) -> tuple[str, Any]:
     """What a line that has no single target changes."""
-    text = source().lines[now.line - 1].text
+    text = view.program.source.lines[now.line - 1].text
     effects: dict[str, tuple[str, Any]] = {
         "for li": ("li", now.layer),
         "for h": ("h", now.head),

@@ -6,9 +6,8 @@ from typing import Annotated
 from pydantic import Field
 
 from microgpt.gpt import Value
-from microgpt_talk.rendering.state import (
-    SlideControls,
-)
+from microgpt_talk.rendering.state import SlideControls
+from microgpt_talk.rendering.view import View
 
 NUDGE = 0.001
 TOY_RATE = 0.1
@@ -32,9 +31,11 @@ class Toy:
     downhill_w: float
 
 
-def toy(controls: Controls) -> Toy:
+def toy(view: View, controls: Controls) -> Toy:
+    value = view.program.module.Value
+
     def forward(w: float) -> dict[str, Value]:
-        nodes = {"w": Value(w), "x": Value(controls.x), "c": Value(controls.c)}
+        nodes = {"w": value(w), "x": value(controls.x), "c": value(controls.c)}
         nodes["y"] = nodes["w"] * nodes["x"]
         nodes["L"] = nodes["y"] + nodes["c"]
         return nodes

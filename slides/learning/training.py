@@ -8,6 +8,7 @@ import numpy as np
 
 from microgpt.arrays.adam import Adam
 from microgpt.arrays.batches import Corpus
+from microgpt.tracing.loops import trace_training
 from microgpt_talk.drawing.marks import Heat, heat
 from microgpt_talk.rendering.code_pane import Binding
 from microgpt_talk.rendering.view import MOST_POSITIONS_DRAWN, Token, Vec, View
@@ -37,58 +38,55 @@ class Lesson:
 
 
 def lesson(view: View) -> Lesson:
-    """One step on this word, on a copy of the weights, with an optimiser that starts afresh."""
+    """One step on this word, on a copy of the weights, with an optimiser that starts afresh.
+
+    The program's own lines move one weight. NumPy chooses that one, and moves all the others.
+    """
     model, network = view.model, view.model.network()
     batch = Corpus([view.prefix], model.uchars, view.config.block_size).batch(0, 1)
-    loss = network.loss(batch)
-    losses = network.cross_entropy.losses.tolist()
+    network.loss(batch)
     network.backward()
-    lm_head = network.parameters["lm_head"]
-    steepest = int(np.abs(lm_head.grad).argmax())
-    row, column = divmod(steepest, view.config.n_embd)
-    weight = view.row("lm_head", row).part(column)
-    gradient = float(lm_head.grad.flat[steepest])
-    beta1, beta2 = view.config.betas
+    gradients = network.parameters["lm_head"].grad.copy()
     Adam(network.parameters, model.recipe).step()
     loss_after = network.loss(batch)
     losses_after = network.cross_entropy.losses.tolist()
 
+    steepest = int(np.abs(gradients).argmax())
+    row, column = divmod(steepest, view.config.n_embd)
+    weight = view.row("lm_head", row).part(column)
+    [step] = trace_training(view.program, [(model, [view.prefix])], "lm_head", steepest)
+
     questions = []
-    for token, target in zip(view.tokens_in(view.prefix), batch.targets.tolist(), strict=True):
-        at = token.position
-        chance = view.vec("probs", after=view.prefix[:at], temperature=1).part(target)
-        surprise = Vec([losses[at]], "loss", target, view.query("loss", view.prefix[:at]), True)
-        after = Vec([math.exp(-losses_after[at])])
-        questions.append(Question(token, view.label(target), chance, surprise, losses[at], after))
+    for token, letter in zip(view.tokens_in(view.prefix), step.letters, strict=True):
+        read, target, loss = view.prefix[: token.position], letter["target_id"], letter["loss_t"]
+        chance = Vec(letter["probs"], "probs", 0, view.query("probs", read, 1)).part(target)
+        surprise = Vec([loss], "loss", target, view.query("loss", read), is_part=True)
+        after = Vec([math.exp(-losses_after[token.position])])
+        questions.append(Question(token, view.label(target), chance, surprise, loss, after))
     hardest = max(questions, key=lambda question: question.loss)
+    letter, read = step.letters[hardest.token.position], view.prefix[: hardest.token.position]
+    beta1, beta2 = view.config.betas
     return Lesson(
         questions=questions[-MOST_POSITIONS_DRAWN:],
         hardest=hardest,
         count=len(questions),
-        loss=loss,
+        loss=step.variables["loss"],
         loss_after=loss_after,
-        gradients=heat(lm_head.grad.T),
+        gradients=heat(gradients.T),
         weight=weight,
-        gradient=gradient,
-        weight_after=float(lm_head.data.flat[steepest]),
+        gradient=step.grad,
+        weight_after=step.variables["p.data"],
         variables={
-            "tokens": model.program.encode(view.prefix),
-            "pos_id": hardest.token.position,
-            "token_id": hardest.token.id,
-            "logits": view.vec("logits", after=view.prefix[: hardest.token.position]),
-            "losses.p": hardest.chance,
-            "losses": losses,
-            "loss": Binding("word-loss", loss),
+            **{f"train.{name}": value for name, value in step.variables.items()},
+            **{f"losses_of.{name}": value for name, value in letter.items()},
+            "losses_of.logits": Vec(letter["logits"], "logits", 0, view.query("logits", read)),
+            "losses_of.probs": Vec(letter["probs"], "probs", 0, view.query("probs", read, 1)),
+            "losses_of.loss_t": hardest.surprise,
+            "surprise.p": hardest.chance,
+            "train.loss": Binding("word-loss", step.variables["loss"]),
             "train.p": weight,
-            "grad": gradient,
-            "lr_t": view.config.learning_rate,
+            "grad": step.grad,
             "beta1": beta1,
             "beta2": beta2,
-            # At a first step, Adam's corrected means are the gradient and its square.
-            "step": 0,
-            "m": (1 - beta1) * gradient,
-            "v": (1 - beta2) * gradient**2,
-            "mean": gradient,
-            "square": gradient**2,
         },
     )

@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from microgpt import gpt
 from microgpt.analysis.examples import example_word
 from microgpt_talk.rendering.state import (
     SlideControls,
@@ -19,8 +18,9 @@ class Controls(SlideControls, frozen=True):
 
 def error_past_the_end(view: View) -> str:
     """What Python says when `gpt()` is asked for one position too many."""
+    readable = view.readable
     try:
-        view.model.program.gpt(0, view.config.block_size, gpt.Cache(list), gpt.Cache(list))
+        readable.gpt(0, view.config.block_size, readable.new_cache(), readable.new_cache())
     except IndexError as error:
         return f"{type(error).__name__}: {error}"
     raise AssertionError("wpe has more rows than block_size")

@@ -1,18 +1,18 @@
 """The sections of gpt.py, drawn to scale."""
 
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
-from microgpt_talk.rendering.source import source
+from microgpt.tracing.program import Program
 
 SECTIONS = (  # title, slide, first and last excerpt
     ("Settings", "parameters", "Config", None),
-    ("Value: numbers with notes", "value", "Value", "lift"),
-    ("Helpers: add, dot, softmax …", "dot-product", "add", "chances"),
+    ("Value: numbers with notes", "value", "Value", "children_first"),
+    ("Helpers: add, dot, softmax …", "dot-product", "main.exp", "draw"),
     ("The first, random weights", "two-kinds", "init", None),
     ("Tokenizer", "tokenizer", "class GPT", "encode"),
     ("gpt(): the model itself", "arguments", "gpt", None),
-    ("Training loop", "training", "losses", "train"),
+    ("Training loop", "training", "losses_of", "train"),
     ("Writing loop", "autoregression", "sample", None),
 )
 
@@ -27,11 +27,11 @@ class Section(NamedTuple):
     is_model: bool
 
 
-@cache
-def sections() -> list[Section]:
-    raw, found = source().text.splitlines(), []
+@lru_cache(maxsize=8)
+def sections(program: Program) -> list[Section]:
+    raw, found = program.source.text.splitlines(), []
     for title, slug, first, last in SECTIONS:
-        lines = source().excerpt(first, last)
+        lines = program.source.excerpt(first, last)
         outline = "".join(
             f"M{len(raw[line.number - 1]) - len(line.text)} {line.number}h{len(line.text)}"
             for line in lines
@@ -41,8 +41,3 @@ def sections() -> list[Section]:
         span = (lines[0].number, lines[-1].number)
         found.append(Section(title, slug, *span, count, outline, first == "gpt"))
     return found
-
-
-def line_counts() -> tuple[int, int]:
-    """(all lines, lines of code)"""
-    return len(source().lines), source().code_line_count

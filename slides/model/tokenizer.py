@@ -16,7 +16,7 @@ class Encoding:
 
 
 def encoding(view: View) -> Encoding:
-    ids = view.model.program.encode(view.prefix)
+    ids = view.readable.encode(view.prefix)
     drawn = ids[-MOST_POSITIONS_DRAWN - 1 :]
     table = set(drawn)
     for token_id in range(view.model.vocab_size):

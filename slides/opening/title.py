@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from microgpt_talk.rendering.source import source
 from microgpt_talk.rendering.view import View
 
 from ..common.passes import Pass, names_after, one_pass, rounds_in
@@ -36,5 +35,9 @@ def cover(view: View) -> Cover:
     finished = [names[(i - back) % len(names)] for back in range(1, len(names))]
     now = one_pass(view, names[i], position)
     return Cover(
-        now, len(letters) - 1, names[i][: position + 1], finished, source().code_line_count
+        now,
+        len(letters) - 1,
+        names[i][: position + 1],
+        finished,
+        view.program.source.code_line_count,
     )

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
 
-from microgpt.tracing.trace import step_after, tokens_of
+from microgpt.tracing.loops import trace_sample
 from microgpt_talk.drawing.marks import Choice, choices
 from microgpt_talk.rendering.state import (
     SlideControls,
     Trait,
 )
-from microgpt_talk.rendering.view import MOST_POSITIONS_DRAWN, Token, View
+from microgpt_talk.rendering.view import MOST_POSITIONS_DRAWN, Token, Vec, View
 
-from ..common.passes import names_after, next_id, rounds_in
+from ..common.passes import sample_variables
 
 
 class Controls(SlideControls, frozen=True):
@@ -38,18 +38,19 @@ class Writing:
 
 
 def writing(view: View) -> Writing:
-    [name] = names_after(view.model, (view.prefix,), view.sampler)
+    traced = trace_sample(view.program, view.model, view.prefix, view.sampler)
+    name = traced[-1]["name"]
     rounds, typed_chance = [], 1.0
-    for token in view.tokens_in(name)[: rounds_in(view, name)]:
-        probs = view.vec("probs", after=name[: token.position])
-        [choice] = choices(view, probs, [next_id(view, name, token.position)])
+    for token, variables in zip(view.tokens_in(name), traced, strict=False):
+        probs = Vec(variables["probs"], "probs", 0, view.query("probs", name[: token.position]))
+        [choice] = choices(view, probs, [variables["token_id"]])
         rounds.append(Round(token, choice, is_typed=token.position < len(view.prefix)))
         typed_chance *= choice.value if rounds[-1].is_typed else 1
     stage = view.stage
     at = view.position if stage is None else min(stage, len(rounds) - 1)
     first = max(0, at + 1 - MOST_POSITIONS_DRAWN)
     read = name[:at]
-    step = step_after(view.model, tokens_of(view.model, read))
+    step = view.step_after(read)
     return Writing(
         name=name,
         rounds=rounds[first : first + MOST_POSITIONS_DRAWN],
@@ -58,13 +59,9 @@ def writing(view: View) -> Writing:
         ran_out=rounds[-1].next.id != view.model.bos,
         typed_chance=typed_chance,
         variables={
-            **{label: view.vec(label, after=read) for label in ("k", "v", "logits", "probs")},
+            **sample_variables(view, traced[at], view.prefix),
+            **{label: view.vec(label, after=read) for label in ("k", "v")},
             "keys": step.keys[view.layer],
             "values": step.values[view.layer],
-            "pos_id": at,
-            "token_id": f"{rounds[at].token.id} in, {rounds[at].next.id} next",
-            "typed": [view.model.ids[letter] for letter in view.prefix],
-            "temperature": view.temperature,
-            "BOS": view.model.bos,
         },
     )

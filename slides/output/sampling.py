@@ -14,7 +14,7 @@ from microgpt_talk.rendering.state import (
 )
 from microgpt_talk.rendering.view import Vec, View
 
-from ..common.passes import leading_ids
+from ..common.passes import leading_ids, present_round, sample_variables
 
 SAMPLING_COLUMNS = 11
 SAMPLE_NAMES = 5
@@ -53,10 +53,11 @@ def draw(view: View) -> Draw:
     trimming = view.trimming
     sampler = view.trimming_sampler
     logits, scaled, probs = view.vec("logits"), view.vec("scaled"), view.vec("probs")
-    if sampler.trims:
+    traced = present_round(view)
+    if sampler.trims:  # gpt.py does not trim, so its `draw` is handed what is left
         probs = view.vec("trimmed")
-    plain = view.vec("probs", temperature=1)
-    [drawn] = sampler.rng(0).choices(range(len(probs)), probs.values)
+        traced["token_id"] = view.program.module.draw(probs.values, sampler.rng(0))
+    plain, drawn = view.vec("probs", temperature=1), traced["token_id"]
     ids = leading_ids(plain, SAMPLING_COLUMNS)
     if drawn not in ids:
         ids = sorted([*likeliest_first(plain.values)[: len(ids) - 1], drawn])
@@ -87,17 +88,16 @@ def draw(view: View) -> Draw:
         is_trimmed=sampler.trims,
         names=write_names(view.model, [view.context] * SAMPLE_NAMES, sampler),
         variables={
-            **watch("softmax", scaled.values),
+            **watch(view.program, "softmax", scaled.values),
+            **sample_variables(view, traced),
+            "sample.probs": probs,
+            "sample.token_id": drawn,
             "logits": logits,
-            "typed": [],
             "scaled": scaled,
             "scores": scaled,
             "probs": probs,
             "temperature": view.temperature,
-            "token_id": drawn,
             "top_k": trimming.top_k,
             "top_p": trimming.top_p,
-            "pos_id": view.position,
-            "BOS": view.model.bos,
         },
     )

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from microgpt import gpt
 from microgpt.tracing.trace import watch
-from microgpt_talk.rendering.view import Vec
+from microgpt_talk.rendering.view import Vec, View
 
 
 class Doubled(NamedTuple):
@@ -12,6 +11,8 @@ class Doubled(NamedTuple):
     rms: float  # after rmsnorm
 
 
-def doubled(x: Vec, row: Vec) -> Doubled:
+def doubled(view: View, x: Vec, row: Vec) -> Doubled:
+    gpt = view.program.module
     twice = gpt.add(x.values, x.values)
-    return Doubled(float(gpt.dot(twice, row.values)), watch("rmsnorm", gpt.rmsnorm(twice))["rms"])
+    levelled = watch(view.program, "rmsnorm", gpt.rmsnorm(twice))
+    return Doubled(gpt.dot(twice, row.values), levelled["rms"])

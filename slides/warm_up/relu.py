@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 
-from microgpt.gpt import relu
 from microgpt_talk.rendering.view import Vec, View
 
 CURVE_POINTS = 12  # on each side of 0
@@ -25,7 +24,7 @@ def threshold(view: View) -> Threshold:
     low, high = min(*before.values, 0), max(*before.values, *after.values)
     reach = math.ceil(max(-low, high, 1))
     inputs = [reach * i / CURVE_POINTS for i in range(-CURVE_POINTS, CURVE_POINTS + 1)]
-    curve = [(z, float(relu(z)) ** view.config.relu_power) for z in inputs]
+    curve = [(z, view.program.module.relu(z) ** view.config.relu_power) for z in inputs]
     unit = 146 / (high - low or 1)
     firing = sum(value > 0 for value in after.values)
     return Threshold(before, after, firing, reach, curve, high, unit)

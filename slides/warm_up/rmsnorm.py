@@ -36,13 +36,14 @@ class Levelling:
     after: Vec
     rms: float
     rms_after: float
+    mean_square: float
     drift: float  # the most that the loudness moved any output
     unit: float
 
 
 def uses(view: View) -> list[Place]:
     return [
-        Place(title, before, view.vec(label), watch("rmsnorm", before.values)["rms"])
+        Place(title, before, view.vec(label), watch(view.program, "rmsnorm", before.values)["rms"])
         for title, before, label in (
             ("after the lookups", view.vec("x_sum"), "x_embedded"),
             ("before attention", view.x_before_layer, "attn_in"),
@@ -56,7 +57,7 @@ def levelling(view: View, controls: Controls) -> Levelling:
     chosen = len(places) - 1 if controls.use is None else min(controls.use, len(places) - 1)
     place, loudness = places[chosen], controls.loudness
     before = place.before if loudness == 1 else Vec([v * loudness for v in place.before.values])
-    run = watch("rmsnorm", before.values)
+    run = watch(view.program, "rmsnorm", before.values)
     drift = max(abs(a - b) for a, b in zip(run["return"], place.after.values, strict=True))
     # Where it agrees to every digit that the inspector prints, the model's own result explains it.
     after = place.after if drift < 5e-5 else Vec(run["return"])
@@ -66,7 +67,8 @@ def levelling(view: View, controls: Controls) -> Levelling:
         before=before,
         after=after,
         rms=run["rms"],
-        rms_after=watch("rmsnorm", after.values)["rms"],
+        mean_square=run["mean_square"],
+        rms_after=watch(view.program, "rmsnorm", after.values)["rms"],
         drift=drift,
         unit=min(unit_for(100 / LOUDEST, place.before), unit_for(56, place.after)),
     )

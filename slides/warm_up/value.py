@@ -20,8 +20,8 @@ class Controls(SlideControls, frozen=True):
 def values_made(config: Hyperparameters, vocab_size: int, positions: int) -> int:
     """The `Value`s that one call of `gpt()` computes. A test counts them in the real graph."""
     n, head_dim = config.n_embd, config.n_embd // config.n_head
-    rmsnorm, relu = 4 * n + 3, 2 * 4 * n
-    head = positions * (4 * head_dim + 6)
+    rmsnorm, relu = 4 * n + 3, 4 * n * (1 if config.relu_power == 1 else 2)
+    head = positions * (4 * head_dim + 7)
     layer = 2 * rmsnorm + 2 * 12 * n * n + config.n_head * head + relu + 2 * n
     return n + rmsnorm + config.n_layer * layer + 2 * vocab_size * n
 
@@ -49,7 +49,7 @@ def one_value(view: View, controls: Controls) -> OneValue:
         [winner] = best(view, view.vec("logits"), 1)
         names, a, b = ("x", "lm_head"), view.x_final, view.row("lm_head", winner.id)
     cell = fullest_cell(a, b)
-    left, right = Value(a.values[cell]), Value(b.values[cell])
+    left, right = (view.program.module.Value(vec.values[cell]) for vec in (a, b))
     per_call = [
         values_made(view.config, view.model.vocab_size, t + 1) for t in range(view.position + 1)
     ]

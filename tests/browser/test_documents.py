@@ -10,7 +10,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
-from microgpt_talk.rendering.source import source
+from microgpt.tracing.program import shipped_program
 
 import talks
 
@@ -72,14 +72,16 @@ def test_a_question_keeps_its_answer_until_one_is_chosen(visit):
 def test_the_listing_is_the_whole_file_with_live_values(visit):
     page = visit("/code")
     shown = [text.strip() for text in page.locator(".line code").all_text_contents()]
-    assert list(filter(None, shown)) == [line.text for line in source().lines if line.pieces]
+    assert list(filter(None, shown)) == [
+        line.text for line in shipped_program().source.lines if line.pieces
+    ]
     page.locator("#prefix").fill("zo")
     expect(page.locator("main")).to_contain_text("26, 25, 14, 26")
     page.get_by_role("button", name="See what differed").click()
     expect(page.get_by_role("row", name="activation")).to_contain_text("relu²")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download gpt.py").click()
-    assert download.value.path().read_text() == source().text
+    assert download.value.path().read_text() == shipped_program().source.text
 
 
 @pytest.mark.parametrize("path", ["/read", "/code", "/presenter", "/lab"])

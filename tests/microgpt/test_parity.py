@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from microgpt import gpt
 from microgpt.recipes import RECIPES
 from microgpt.store import model_file
+from microgpt.tracing.program import shipped_program
 from microgpt.training.run import train
 
 published_runs = pytest.mark.parametrize("name", ["gist", "gist-early"])
@@ -31,6 +31,7 @@ def test_pure_python_reproduces_the_first_steps(name, reference, gist_names):
     rng, names = Random(42), list(gist_names)
     rng.shuffle(names)
     config, uchars = RECIPES[name].config, sorted(set("".join(names)))
+    gpt = shipped_program().for_config(config).module
     program = gpt.GPT(config, uchars, gpt.init(config, len(uchars) + 1, rng))
     close(list(islice(program.train([[doc] for doc in names]), 4)), reference(name)["losses"][:4])
 

@@ -14,6 +14,7 @@ from microgpt import gpt
 from microgpt.analysis.detectors import survey_detectors
 from microgpt.analysis.examples import Examples
 from microgpt.analysis.heads import PREVIOUS, survey_heads
+from microgpt.recipes import Hyperparameters
 from microgpt.store import model_file
 from microgpt.tracing.program import shipped_program
 from microgpt.tracing.trace import trace
@@ -37,13 +38,13 @@ def test_every_link_leads_to_a_slide(client):
 
 
 def evaluate(expression, total):
-    symbols = {"×": "*", "÷": "/", "^": "**", "e": repr(math.e)}
+    symbols = {"×": "*", "÷": "/", "^": "**"}
     parts = [
         f"({item.value!r})" if isinstance(item, Operand) else symbols.get(item, item)
         for item in expression
     ]
     text = re.sub(r"the sum below, \S+", f"({total!r})", " ".join(parts))
-    return eval(text.replace("−", "-"))
+    return eval(text.replace("−", "-"), {"exp": math.exp, "relu": lambda z: max(z, 0)})
 
 
 @given(st.randoms(use_true_random=False), st.sampled_from(["talk", "gist-early"]))
@@ -69,10 +70,14 @@ def test_the_inspector_refuses_what_is_not_there(client, query):
     assert client.get(f"/parts/inspector?{query}").status_code == 404
 
 
-@pytest.mark.parametrize("config", [gpt.Config(), gpt.Config(n_layer=2, n_embd=6, n_head=3)])
-def test_the_stated_graph_size_is_that_of_the_real_graph(config):
-    model = gpt.GPT(config, ["a", "b"], gpt.init(config, 3, random.Random(0)))
-    keys, values = gpt.Cache(list), gpt.Cache(list)
+@pytest.mark.parametrize(
+    "settings", [{}, {"n_layer": 2, "n_embd": 6, "n_head": 3, "relu_power": 2}]
+)
+def test_the_stated_graph_size_is_that_of_the_real_graph(settings):
+    config = Hyperparameters(**settings)
+    module = shipped_program().for_config(config).module
+    model = module.GPT(config, ["a", "b"], module.init(config, 3, random.Random(0)))
+    keys, values = model.new_cache(), model.new_cache()
     stack, made = [z for at in range(3) for z in model.gpt(at, at, keys, values)], set()
     while stack:
         if (value := stack.pop()).children and value not in made:

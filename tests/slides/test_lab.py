@@ -10,7 +10,7 @@ from microgpt.analysis.scores import baselines, copied_share
 from microgpt.errors import InputError
 from microgpt.store import model_file
 from microgpt.tracing.expression import evaluate
-from microgpt_talk.rendering.source import source
+from microgpt.tracing.program import shipped_program
 from microgpt_talk.slides.lab.step import moments
 
 
@@ -41,9 +41,9 @@ def test_bad_alterations_are_refused(client, query):
 
 
 def test_stepping_visits_every_statement_of_gpt(client):
-    steps = moments(2, 3)
-    visited = {line.number for step in steps for line in source().statement_at(step.line)}
-    assert visited == {line.number for line in source().excerpt("gpt")[2:] if line.is_code}
+    steps, source = moments(shipped_program(), 2, 3), shipped_program().source
+    visited = {line.number for step in steps for line in source.statement_at(step.line)}
+    assert visited == {line.number for line in source.excerpt("gpt")[2:] if line.is_code}
     for stage, step in enumerate(steps):
         reply = client.get(f"/parts/lab/step?model=deep&stage={stage}").json()
         assert f"Line {step.line}: " in reply["regions"]["takeaway"]

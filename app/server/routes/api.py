@@ -12,13 +12,14 @@ from pydantic_core import to_json
 from microgpt.sampling.prefix import require_clean
 from microgpt.sampling.sampler import Sampler
 from microgpt.store.model import Model
-from microgpt.tracing.instrument import GPT_SITES, address
+from microgpt.tracing.program import Program
+from microgpt.tracing.sites import address
 from microgpt.tracing.trace import Step, read, step_after, tokens_of
 
 from ...rendering.state import Alterations, Question
 from ...rendering.view import model_for
 from ..scheduling import in_turn
-from .dependencies import Models, Viewer
+from .dependencies import Viewer
 
 Vector = list[float]
 
@@ -77,14 +78,17 @@ def list_slides(talk: Viewer) -> list[SlideEntry]:
 
 
 @router.get("/trace", response_model=Trace)
-async def get_trace(library: Models, question: Annotated[TraceQuery, Query()]) -> StreamingResponse:
+async def get_trace(talk: Viewer, question: Annotated[TraceQuery, Query()]) -> StreamingResponse:
     """Every value that `gpt()` computes for a prefix: one step a position, BOS first."""
+    library = talk.library
     named = [question.model or library.default]
     model = await in_turn(library, named, partial(model_for, library, question, question))
+    program = talk.program.for_config(model.config)
     tokens = tokens_of(model, require_clean(model, question.prefix or ""))
 
     def step_json(length: int) -> bytes:
-        return to_json(_step_trace(model, step_after(model, tokens[:length]), question.temperature))
+        step = step_after(program, model, tokens[:length])
+        return to_json(_step_trace(program, model, step, question.temperature))
 
     async def pieces() -> AsyncIterator[bytes]:
         """A step at a time, since a large model's whole trace is hundreds of megabytes."""
@@ -97,24 +101,24 @@ async def get_trace(library: Models, question: Annotated[TraceQuery, Query()]) -
     return StreamingResponse(pieces(), media_type="application/json")
 
 
-def _step_trace(model: Model, step: Step, temperature: float) -> StepTrace:
+def _step_trace(program: Program, model: Model, step: Step, temperature: float) -> StepTrace:
     return StepTrace(
         position=step.position,
         token_id=step.tokens[-1],
-        layers=[_layer_trace(model, step, li) for li in range(model.config.n_layer)],
+        layers=[_layer_trace(program, model, step, li) for li in range(model.config.n_layer)],
         **{
-            name: read(name, step.recorded, model.program, Sampler(temperature))
+            name: read(program, model, step, name, Sampler(temperature))
             for name in ("tok_emb", "pos_emb", "x_embedded", "logits", "probs")
         },
     )
 
 
-def _layer_trace(model: Model, step: Step, li: int) -> LayerTrace:
+def _layer_trace(program: Program, model: Model, step: Step, li: int) -> LayerTrace:
     heads = range(model.config.n_head)
     values = {
         name: [step.recorded[address(name, li, h)] for h in heads]
-        if GPT_SITES[name].depth == 2
+        if program.gpt_sites[name].depth == 2
         else step.recorded[address(name, li)]
-        for name in LayerTrace.model_fields.keys() & GPT_SITES.keys()
+        for name in LayerTrace.model_fields.keys() & program.gpt_sites.keys()
     }
     return LayerTrace.model_validate({**values, "cache_length": len(step.keys[li])})

@@ -14,7 +14,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from microgpt import gpt
 from microgpt.analysis.ablation import Edit, altered
 from microgpt.analysis.detectors import survey_detectors
 from microgpt.analysis.examples import Examples
@@ -28,7 +27,8 @@ from microgpt.sampling.sampler import Sampler, write_names
 from microgpt.store import model_file
 from microgpt.store.caches import MEGABYTE, SizedCache
 from microgpt.store.model import ListInfo, Model, Snapshot
-from microgpt.tracing import instrument, trace
+from microgpt.tracing import trace
+from microgpt.tracing.program import shipped_program
 from microgpt.tracing.provenance import terms_of
 from microgpt.tracing.terms import Term
 from microgpt_talk import shipped
@@ -40,6 +40,7 @@ from microgpt_talk.store.library import Library
 import talks
 
 LETTERS = string.ascii_lowercase
+PROGRAM = shipped_program()
 
 
 def untrained(**settings):
@@ -96,8 +97,8 @@ def test_names_with_prefixes_of_any_length_are_those_of_the_readable_model(monke
     monkeypatch.setattr("microgpt.sampling.sampler.NAMES_AT_ONCE", 4)
     model, sampler = untrained(n_layer=2, block_size=12), Sampler(seed=3)
     prefixes = ["ab", "", "abcdefghijk", "z", "abc", "abcde"] * 2
-    written = [model.program.sample(p, 1, sampler.rng(i)) for i, p in enumerate(prefixes)]
-    assert write_names(model, prefixes, sampler) == [*map("".join, written)]
+    written = [PROGRAM.on(model).sample(p, 1, sampler.rng(i)) for i, p in enumerate(prefixes)]
+    assert write_names(model, prefixes, sampler) == written
 
 
 def test_a_click_makes_terms_only_for_what_it_opens():
@@ -106,8 +107,10 @@ def test_a_click_makes_terms_only_for_what_it_opens():
 
     model, before = untrained(n_layer=2, n_embd=64), terms()
     tokens = trace.tokens_of(model, "abc")
-    logit = terms_of(model, tokens, "logits", Sampler())[5]
-    assert logit.value == pytest.approx(trace.step_after(model, tokens).recorded["logits"][5])
+    logit = terms_of(PROGRAM, model, tokens, "logits", Sampler())[5]
+    assert logit.value == pytest.approx(
+        trace.step_after(PROGRAM, model, tokens).recorded["logits"][5]
+    )
     assert sum(map(float, logit.addends())) == pytest.approx(logit.value)
     assert logit.named_operands()[1].origin[:2] == ("lm_head", 5 * 64)
     assert terms() - before < model.parameter_count / 10
@@ -122,12 +125,12 @@ def test_a_step_knows_its_size():
 
 def test_a_forgotten_step_costs_one_call_even_at_the_last_position(monkeypatch):
     model = untrained(n_embd=4, n_head=1, block_size=512)
-    tokens, calls, real = trace.tokens_of(model, "a" * 511), [], instrument.program.GPT.gpt
+    tokens, calls, real = trace.tokens_of(model, "a" * 511), [], PROGRAM.reporting.GPT.gpt
     monkeypatch.setattr(trace, "_steps", SizedCache(1))
-    last = trace.step_after(model, tokens)
+    last = trace.step_after(PROGRAM, model, tokens)
     assert last.recorded["k_h.0.0"] == last.keys[0]
-    monkeypatch.setattr(instrument.program.GPT, "gpt", lambda *a: calls.append(real(*a)))
-    assert trace.step_after(model, tokens[:300]).keys == gpt.Cache(list, {0: last.keys[0][:300]})
+    monkeypatch.setattr(PROGRAM.reporting.GPT, "gpt", lambda *a: calls.append(real(*a)))
+    assert trace.step_after(PROGRAM, model, tokens[:300]).keys == [last.keys[0][:300]]
     assert len(calls) == 1
 
 
@@ -151,7 +154,7 @@ def test_an_altered_model_copies_only_what_changes():
 
 def test_what_was_measured_does_not_keep_a_model_alive():
     model = replace(model_file.shipped("talk"))
-    terms_of(model, trace.tokens_of(model, "em"), "logits", Sampler())
+    terms_of(PROGRAM, model, trace.tokens_of(model, "em"), "logits", Sampler())
     survey_heads(model, Examples(bundled_names()[:100]))
     survey_detectors(model, Examples(bundled_names()[:100]))
     alive = weakref.ref(model)
@@ -162,9 +165,9 @@ def test_what_was_measured_does_not_keep_a_model_alive():
 def test_copies_of_a_large_model_are_not_all_kept_as_lists():
     model = untrained(n_layer=2, n_embd=256)
     copies = [altered(model, edits=(Edit("wte", 0, value),)) for value in range(3)]
-    programs = [weakref.ref(copy.program) for copy in copies]
+    programs = [weakref.ref(PROGRAM.on(copy)) for copy in copies]
     assert programs[0]() is None
-    assert programs[-1]() is copies[-1].program
+    assert programs[-1]() is PROGRAM.on(copies[-1])
 
 
 @pytest.fixture(scope="module")
@@ -204,7 +207,7 @@ def test_one_view_does_not_wait_for_another(monkeypatch):
     slow, quick = (talks.view(Library(), model=name) for name in ("gist", "talk"))
     other = threading.Thread(target=lambda: quick.step)
 
-    def step_after(model, tokens):
+    def step_after(program, model, tokens):
         if model is slow.model:
             other.start()
             other.join(10)

@@ -8,28 +8,32 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from microgpt import gpt
 from microgpt.arrays.batches import Corpus
 from microgpt.arrays.network import Network
 from microgpt.arrays.parameters import Parameters, initial_weights
 from microgpt.errors import InputError
 from microgpt.lists.bundled import bundled_names
-from microgpt.recipes import RECIPES
+from microgpt.recipes import RECIPES, Hyperparameters
 from microgpt.sampling.sampler import Sampler, write_names
 from microgpt.sampling.trimming import trim
 from microgpt.store import model_file
+from microgpt.tracing.program import shipped_program
 from microgpt.tracing.trace import trace
 from microgpt.training.held_out import split_held_out
 from microgpt.training.run import train
 
 MANY_LETTERS = [chr(0x4E00 + i) for i in range(1100)]
 CASES = {
-    "repeated letters": (gpt.Config(), list("aem"), ["emmma"]),
-    "full context": (gpt.Config(block_size=5, n_embd=8), list("ab"), ["abba", "babbaab"]),
-    "uneven batch": (gpt.Config(n_embd=6, n_head=3), list("abc"), ["a", "cabba", "bc"]),
-    "two layers": (gpt.Config(n_layer=2, n_embd=8, n_head=2, relu_power=2), list("ab"), ["aab"]),
+    "repeated letters": (Hyperparameters(), list("aem"), ["emmma"]),
+    "full context": (Hyperparameters(block_size=5, n_embd=8), list("ab"), ["abba", "babbaab"]),
+    "uneven batch": (Hyperparameters(n_embd=6, n_head=3), list("abc"), ["a", "cabba", "bc"]),
+    "two layers": (
+        Hyperparameters(n_layer=2, n_embd=8, n_head=2, relu_power=2),
+        list("ab"),
+        ["aab"],
+    ),
     "large vocabulary": (
-        gpt.Config(n_embd=4, n_head=1),
+        Hyperparameters(n_embd=4, n_head=1),
         MANY_LETTERS,
         ["".join(MANY_LETTERS[5:7])],
     ),
@@ -43,8 +47,9 @@ def network_and_batch(config, uchars, names):
 
 @pytest.mark.parametrize(("config", "uchars", "names"), CASES.values(), ids=CASES)
 def test_loss_and_every_gradient_match_the_readable_model(config, uchars, names):
+    gpt = shipped_program().for_config(config).module
     program = gpt.GPT(config, uchars, gpt.init(config, len(uchars) + 1, random.Random(1)))
-    losses = [loss for name in names for loss in program.losses(name)]
+    losses = [loss for name in names for loss in program.losses_of(name)]
     loss = sum(losses) / len(losses)
     loss.backward()
 
@@ -57,7 +62,7 @@ def test_loss_and_every_gradient_match_the_readable_model(config, uchars, names)
 
 
 def test_gradients_match_finite_differences():
-    config = gpt.Config(n_layer=2, n_embd=4, n_head=2, block_size=4, init_std=0.5, out_std=0.5)
+    config = Hyperparameters(n_layer=2, n_embd=4, n_head=2, block_size=4, init_std=0.5, out_std=0.5)
     network, batch = network_and_batch(config, list("ab"), ["aba", "b"])
     network.loss(batch)
     network.backward()
@@ -97,7 +102,8 @@ def test_engines_train_alike_at_any_seed_and_shape(recipe, seed, layers, heads, 
 @given(st.text("aemz", max_size=15), st.sampled_from([0, 0.5, 1, 2]), st.integers(0, 99))
 def test_names_written_in_a_batch_are_those_of_the_readable_model(prefix, temperature, seed):
     model, sampler = model_file.shipped("talk"), Sampler(temperature, seed)
-    expected = ["".join(model.program.sample(prefix, temperature, sampler.rng(i))) for i in (0, 1)]
+    readable = shipped_program().on(model)
+    expected = [readable.sample(prefix, temperature, sampler.rng(i)) for i in (0, 1)]
     assert write_names(model, [prefix] * 2, sampler) == expected
 
 

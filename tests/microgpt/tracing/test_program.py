@@ -1,0 +1,76 @@
+"""Two programs in one process, and the edits that a model's settings make."""
+
+import json
+import re
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from microgpt.errors import InputError
+from microgpt.recipes import RECIPES
+from microgpt.tracing.program import Program, shipped_program
+from microgpt_talk import shipped
+from microgpt_talk.store.library import Library
+
+import talks
+
+SCALE = " / head_dim**0.5"
+EARLY = RECIPES["gist-early"].config
+
+
+def words(html):
+    return re.sub("<.*?>", "", html)
+
+
+def regions(talk, slug, **query):
+    return json.loads(talk.respond(f"/parts/slides/{slug}", query).body)["regions"]
+
+
+def test_figures_code_and_inspector_follow_each_program():
+    ours = shipped.talk(Library())
+    theirs = replace(ours, program=Program(ours.program.text.replace(SCALE, "")))
+    before, edited, after = (regions(talk, "one-head") for talk in (ours, theirs, ours))
+    assert before == after
+    assert before["figure"] != edited["figure"]
+    assert (SCALE in words(before["code"]), SCALE in words(edited["code"])) == (True, False)
+
+    views = [talk.view(talks.slide("one-head"), {"head": "0"}) for talk in (ours, theirs)]
+    scaled, plain = (view.vec("attn_logits").values for view in views)
+    assert plain == pytest.approx([2 * score for score in scaled])
+
+    asked = {"var": "attn_logits.0.0", "cell": "0"}
+    explained = [talk.respond("/parts/inspector", asked).text for talk in (ours, theirs)]
+    assert ["÷" in text for text in explained] == [True, False]
+    for slug in talks.SLUGS:
+        assert theirs.respond(f"/parts/slides/{slug}").status == 200
+
+
+def test_the_values_beside_train_are_those_lines_own():
+    ours = shipped.talk(Library())
+    text = ours.program.text.replace("m[i] / (1 - beta1 ** (step + 1))", "0.125")
+    code = regions(replace(ours, program=Program(text)), "training")["code"]
+    assert 'data-var="m_hat" data-value="0.125"' in code
+
+
+def test_gist_early_shows_the_text_that_it_runs():
+    talk = shipped.talk(Library())
+    shown = [words(regions(talk, "mlp", model=name)["code"]) for name in ("gist", "gist-early")]
+    assert ["relu(z) ** 2" in code for code in shown] == [False, True]
+    assert talk.program.for_config(RECIPES["gist"].config) is talk.program
+
+
+def test_a_program_that_cannot_take_a_models_settings_says_so():
+    program = Program(shipped_program().text.replace("[relu(z) for", "[z for"))
+    with pytest.raises(InputError, match="relu"):
+        program.for_config(EARLY)
+
+
+def test_nothing_is_made_at_import():
+    script = """
+from microgpt_talk import shipped
+from microgpt.tracing.program import shipped_program
+assert list(vars(shipped_program())) == ["text"]
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
