@@ -84,6 +84,7 @@ def lesson(view: View) -> Lesson:
             "losses_of.loss_t": hardest.surprise,
             "surprise.p": hardest.chance,
             "train.loss": Binding("word-loss", step.variables["loss"]),
+            "train.params": f"{model.parameter_count:,} weights",
             "train.p": weight,
             "grad": step.grad,
             "beta1": beta1,
