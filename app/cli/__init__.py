@@ -37,12 +37,21 @@ def build_parser() -> argparse.ArgumentParser:
     model.add_argument(
         "--model", default="talk", metavar="NAME|FILE", help="the model (default: %(default)s)"
     )
+    lecture = argparse.ArgumentParser(add_help=False)
+    lecture.add_argument(
+        "--lecture",
+        default="full",
+        metavar="NAME|FILE",
+        help="short, lecture, original, full (the default), or a lecture file",
+    )
     reading = argparse.ArgumentParser(add_help=False)
     reading.add_argument("--column", metavar="NAME|N", help="the column that holds the names")
     reading.add_argument("--encoding", metavar="NAME", help="of a file that is not Unicode")
     reading.add_argument("--keep-case", action="store_true", help="do not lower-case the names")
 
-    add = commands.add_parser("serve", parents=[model], help="present the slides").add_argument
+    add = commands.add_parser(
+        "serve", parents=[model, lecture], help="present the slides"
+    ).add_argument
     add("--port", type=between(int, 0, 65535), default=DEFAULT_PORT, help="default: %(default)s")
     add("--no-browser", action="store_true", help="do not open a browser")
     add("--share", action="store_true", help="let students on the local network follow")
@@ -77,13 +86,20 @@ def build_parser() -> argparse.ArgumentParser:
     add("--prefix", help="the word to attend over (default: the model's example)")
     add("--json", action="store_true", help="print one JSON object")
 
-    add = commands.add_parser("export", parents=[model], help="save the talk").add_argument
+    add = commands.add_parser("export", parents=[model, lecture], help="save the talk").add_argument
     add("format", choices=("html", "pdf"))
     add("out", type=Path, help="the file to write")
     add("--notes", action="store_true", help="include the speaker notes")
     add("--allow-names", action="store_true", help="export a model that recites your own list")
     add("--prefix", help="the word to freeze the numbers at (default: the model's example)")
-    add("--temperature", type=between(float, 0, MAX_TEMPERATURE), default=1.0, help="default: 1")
+    add("--temperature", type=between(float, 0, MAX_TEMPERATURE), help="default: 1")
+
+    add = commands.add_parser("new", help="start a lecture of your own").add_argument
+    add("what", choices=("lecture",))
+    add("path", type=Path, metavar="FOLDER", help="where to write it")
+
+    add = commands.add_parser("check", parents=[model], help="check a lecture file").add_argument
+    add("file", metavar="FILE", help="its minutes are listed, or its faults")
 
     add = commands.add_parser("download", help="fetch GPT-2 small, 550 MB").add_argument
     add("what", choices=("gpt2",))

@@ -19,6 +19,7 @@ from ..server.network import EVERY_INTERFACE, LOOPBACK, listen, local_addresses
 from ..server.worker import calm_the_collector
 from ..store.library import Library
 from ..store.recital import recital
+from .lectures import with_lecture
 
 
 class Server(uvicorn.Server):
@@ -36,7 +37,8 @@ def run(options: Namespace) -> None:
     with listen(EVERY_INTERFACE if options.share else LOOPBACK, options.port) as listener:
         library, port = Library(options.model, options.gpt2), listener.getsockname()[1]
         classroom = Classroom(addresses, port) if options.share else None
-        app = create_app(shipped.talk(library), classroom)
+        talk, folder = with_lecture(shipped.talk(library), options.lecture)
+        app = create_app(talk, classroom, folder)
         url = f"http://{LOOPBACK}:{port}/"
         print(f"The talk is at {url} (Ctrl-C stops it)", flush=True)
         if classroom:

@@ -13,7 +13,7 @@ from ..rendering.talk import Talk
 from .scripts import import_map
 
 FONT_FOLDERS = {"sans": "fontpkg_ibm_plex_sans", "mono": "fontpkg_ibm_plex_mono"}
-FROZEN_STYLES = ("theme", "stage", "figure", "code", "panels", "print", "frozen")
+FROZEN_STYLES = ("theme", "stage", "figure", "code", "panels", "lecture", "print", "frozen")
 FROZEN_SCRIPT = "pages/frozen.js"
 
 
@@ -29,7 +29,9 @@ def as_html(talk: Talk, query: Mapping[str, str], *, with_notes: bool) -> str:
         import_map=import_map(static / "js", FROZEN_SCRIPT),
         script=FROZEN_SCRIPT,
     )
-    return html.replace(' href="slides/', ' href="#')
+    for name, picture in talk.lecture.pictures.items():
+        html = html.replace(f'<img src="pictures/{name}"', f'<img src="{picture.data_url}"')
+    return documents.linked_within(html, talk.lecture)
 
 
 def _font_as_url(found: re.Match[str]) -> str:

@@ -1,10 +1,10 @@
 """A frame is a slide in one state, as the parts of the page that a script swaps in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from .catalogue import Unit
-from .lecture import Entry
+from .lecture import Entry, OwnSlide
 from .state import fields_by_trait
 from .templates import Templates
 from .view import View
@@ -45,7 +45,11 @@ def slide_frame(
     slide = entry.slide
     parts = templates.run(slide, view)
     regions = _regions(templates.exports(wrapper, entry=entry, slide=slide, parts=parts, view=view))
-    return _frame(entry.slug, regions, view, entry.title, slide.facts.layout)
+    if isinstance(slide, OwnSlide) and slide.words:
+        variables = {"entry": entry, "words": slide.words, "parts": parts, "drawn": regions}
+        regions |= _regions(templates.exports("own/words.html", **variables))
+    frame = _frame(entry.slug, regions, view, entry.title, slide.facts.layout)
+    return replace(frame, fields=frame.fields | {"opens": [*entry.opens]}) if entry.opens else frame
 
 
 def questions_frame(templates: Templates, chapter: str, unit: Unit, view: View) -> Frame:

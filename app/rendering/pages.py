@@ -2,11 +2,10 @@
 
 from urllib.parse import urlencode
 
-from ..errors import ForbiddenError
+from ..errors import ForbiddenError, UnknownNameError
 from ..store.recital import reason_not_to_export
 from . import documents
-from .catalogue import Slide
-from .frames import Frame, slide_frame
+from .frames import Frame
 from .inspector import Inquiry, Listing, inspect
 from .lecture import Entry
 from .routing import TEXT, Reply, Routes, Visit
@@ -20,37 +19,49 @@ def _entry(visit: Visit) -> Entry:
     lecture = visit.talk.lecture
     if visit.path.startswith(("/lab", "/parts/lab")):
         bench = lecture.catalogue.bench(visit.slug or next(iter(lecture.catalogue.benches)))
-        return Entry(bench, None, bench.chapter.label)
+        return Entry.aside(bench)
     return lecture[visit.slug] if visit.slug else lecture.entries[0]
 
 
-def _slide(visit: Visit) -> Slide:
-    return _entry(visit).slide
-
-
 def _frame(visit: Visit) -> Frame:
-    entry, talk = _entry(visit), visit.talk
-    return slide_frame(talk.templates, entry, talk.view(entry.slide, visit.query))
+    return documents.draw(visit.talk, _entry(visit), visit.query).frame
 
 
-@routes.get("/parts/slides/{slug}", "/parts/lab/{slug}", unit=_slide)
+@routes.get("/parts/slides/{slug}", "/parts/lab/{slug}", entry=_entry)
 def slide_parts(visit: Visit) -> Frame:
     """A slide, as the regions that its page swaps in."""
     return _frame(visit)
 
 
-@routes.get("/", "/slides/{slug}", "/lab", "/lab/{slug}", unit=_slide)
+@routes.get("/", "/slides/{slug}", "/lab", "/lab/{slug}", entry=_entry)
 def slide_page(visit: Visit) -> str:
     """A slide of the talk, or a bench of the lab."""
-    return visit.page("deck.html", slide=_slide(visit), frame=_frame(visit))
+    return visit.page("deck.html", slide=_entry(visit).slide, frame=_frame(visit))
 
 
-@routes.get("/presenter", "/presenter/{slug}", unit=_slide)
+@routes.get("/slides", "/slides/")
+def to_the_talk(visit: Visit) -> Reply:
+    """Leads to the first slide."""
+    root = "../" if visit.path.endswith("/") else "./"
+    where = f"{root}?{urlencode(visit.query)}".removesuffix("?")
+    return Reply(b"", status=307, headers={"Location": where})
+
+
+@routes.get("/pictures/{slug}")
+def picture(visit: Visit) -> Reply:
+    """One that a lecturer's own slide shows. It is found by its contents, never by a path."""
+    for lecture in (visit.talk.lecture, *visit.talk.offered):
+        if found := lecture.pictures.get(visit.slug):
+            return Reply(found.content, found.media_type)
+    raise UnknownNameError("No slide shows that picture.")
+
+
+@routes.get("/presenter", "/presenter/{slug}", entry=_entry)
 def speaker_view(visit: Visit) -> str:
     """A slide with its notes, the next slide and a timer."""
     if visit.talk.role == "student":
         raise ForbiddenError
-    return visit.page("presenter.html", slide=_slide(visit), frame=_frame(visit))
+    return visit.page("presenter.html", slide=_entry(visit).slide, frame=_frame(visit))
 
 
 @routes.get("/parts/inspector", is_slow=True)
@@ -66,10 +77,12 @@ def inspector_part(visit: Visit) -> str:
 @routes.get("/read", is_slow=True)
 def article(visit: Visit) -> str:
     """The talk as an article, with questions."""
-    return visit.page("read/page.html", chapters=documents.chapters(visit.talk, visit.query))
+    talk, query = visit.talk, visit.query
+    chapters = documents.chapters(talk, query)
+    return visit.page("read/page.html", chapters=chapters, for_the_bar=documents.bar(talk, query))
 
 
-@routes.get("/parts/read/{slug}", unit=_slide)
+@routes.get("/parts/read/{slug}", entry=_entry)
 def article_part(visit: Visit) -> Frame:
     """One section of the article."""
     return documents.section(visit.talk, _entry(visit), visit.query)
@@ -104,10 +117,12 @@ def download_program(visit: Visit) -> Reply:
 def handout(visit: Visit) -> str:
     """Every slide, a page each. A model that recites its list must be named in `allow`."""
     talk, query = visit.talk, visit.query
-    model = query.get("model") or talk.library.default
+    allowed = query.get("allow", "").split("/")  # no model's name has a slash
     # A student has no model but those that the lecturer has let them have.
-    needs_consent = query.get("allow") != model and talk.role != "student"
-    if needs_consent and (reason := reason_not_to_export(talk.library, model)):
-        return visit.page("recital.html", reason=reason, query=urlencode({**query, "allow": model}))
+    for model in documents.models_on_paper(talk, query) if talk.role != "student" else ():
+        if model not in allowed and (reason := reason_not_to_export(talk.library, model)):
+            consent = {**query, "allow": "/".join(filter(None, [*allowed, model]))}
+            return visit.page("recital.html", reason=reason, query=urlencode(consent))
     sheets = documents.sheets(talk, query)
-    return visit.page("print.html", sheets=sheets, with_notes=visit.path == "/handout")
+    page = visit.page("print.html", sheets=sheets, with_notes=visit.path == "/handout")
+    return documents.linked_within(page, talk.lecture)

@@ -11,7 +11,7 @@ from pydantic_core import to_json
 from ..errors import UnknownNameError
 
 if TYPE_CHECKING:
-    from .catalogue import Unit
+    from .lecture import Entry
     from .talk import Talk
 
 HTML, JSON, TEXT = "text/html", "application/json", "text/plain"
@@ -55,7 +55,7 @@ class Visit(NamedTuple):
 class Route:
     pattern: str
     answer: Callable[[Visit], object]
-    unit: Callable[[Visit], Unit] | None  # the one that it draws, whose controls it takes
+    entry: Callable[[Visit], Entry] | None  # the slide that it draws, whose controls it takes
     is_slow: bool  # with any model
 
 
@@ -64,10 +64,10 @@ class Routes:
         self.by_pattern: dict[str, Route] = {}
 
     def get(
-        self, *patterns: str, unit: Callable[[Visit], Unit] | None = None, is_slow: bool = False
+        self, *patterns: str, entry: Callable[[Visit], Entry] | None = None, is_slow: bool = False
     ) -> Callable[[Callable[[Visit], object]], Callable[[Visit], object]]:
         def add(answer: Callable[[Visit], object]) -> Callable[[Visit], object]:
-            self.by_pattern |= {p: Route(p, answer, unit, is_slow) for p in patterns}
+            self.by_pattern |= {p: Route(p, answer, entry, is_slow) for p in patterns}
             return answer
 
         return add

@@ -17,6 +17,8 @@ MOST_PROMPT_CHARACTERS = 4000
 # One past the end of what a model has means the last one, so any link suits any model.
 Index = Annotated[int, Field(ge=0, le=1_000_000)]
 
+Setting = str | int | float | bool  # a field's value in a lecture file
+
 
 class Trait(Enum):
     """What the page's script must know of a field. Put it in the field's `Annotated`."""
@@ -76,6 +78,9 @@ class State(Question, frozen=True):
     prompt: str | None = Field(
         default=None, max_length=MOST_PROMPT_CHARACTERS, description="What a text model reads"
     )
+    lecture: str | None = Field(
+        default=None, description="One that ships, or the one that the command line gave"
+    )
 
 
 class SlideControls(Query, frozen=True):
@@ -119,6 +124,15 @@ def fields_by_trait(controls: type[SlideControls]) -> dict[str, list[str]]:
     """For a slide with these controls: which fields are shared, and which have each trait."""
     fields = {t.value: State.fields_with(t) + controls.fields_with(t) for t in Trait}
     return fields | {"shared": list(State.model_fields), "carried": list(controls.carried)}
+
+
+def model_fields(controls: type[SlideControls]) -> list[str]:
+    """The fields that name a model, on a slide with these controls."""
+    return fields_by_trait(controls)[Trait.NAMES_A_MODEL.value]
+
+
+def as_query(settings: Mapping[str, Setting]) -> dict[str, str]:
+    return {name: str(value) for name, value in settings.items()}
 
 
 def describe(faults: Sequence[Mapping[str, Any]]) -> str:

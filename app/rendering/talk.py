@@ -1,6 +1,6 @@
 """The core: a talk answers a path and a query. The server, the exports and the tests call it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -8,14 +8,14 @@ from typing import Literal
 from microgpt.errors import InputError
 from microgpt.tracing.program import Program
 
-from ..errors import status_of
+from ..errors import UnknownNameError, status_of
 from ..store.library import Library
 from ..store.storage import printable
-from .catalogue import Slide, Unit
-from .lecture import Lecture
+from .catalogue import Unit
+from .lecture import Entry, Lecture
 from .pages import routes
 from .routing import Reply, Visit, is_for_a_script
-from .state import State, Trait
+from .state import State, Trait, as_query, fields_by_trait, model_fields
 from .templates import Templates, templates_for
 from .view import View
 
@@ -29,13 +29,56 @@ class Talk:
     library: Library  # the models
     language: str = "en"
     role: Role = "alone"  # of whoever asks
+    offered: tuple[Lecture, ...] = ()  # what `?lecture=` may name. Without it, the first is given
 
     def respond(self, path: str, query: Mapping[str, str] | None = None) -> Reply:
+        query = query or {}
         try:
             route, slug = routes.find(path)
-            return Reply.of(route.answer(Visit(self, path, query or {}, slug)))
+            return Reply.of(route.answer(Visit(self.as_asked(query), path, query, slug)))
         except InputError as error:
             return self.refusal(path, error)
+
+    def giving(self, lecture: Lecture) -> "Talk":
+        """With this lecture, unless a query names another."""
+        others = [other for other in self.offered if other.name != lecture.name]
+        return replace(self, lecture=lecture, offered=(lecture, *others))
+
+    def as_asked(self, query: Mapping[str, str]) -> "Talk":
+        """With the lecture that the query names."""
+        name = query.get("lecture")
+        if not name or name == self.lecture.name:
+            return self
+        lectures = {lecture.name: lecture for lecture in self.offered}
+        if name not in lectures:
+            choices = f"The lectures are {', '.join(lectures or [self.lecture.name])}."
+            raise UnknownNameError(f"There is no lecture called “{name}”. {choices}")
+        return replace(self, lecture=lectures[name])
+
+    def opened(self, entry: Entry, query: Mapping[str, str]) -> Mapping[str, str]:
+        """The query, over the fields with which the lecture opens this slide."""
+        if not entry.opens:
+            return query
+        opens, traits = as_query(entry.opens), fields_by_trait(entry.slide.controls)
+        # A model may have been deleted, or be kept from the students.
+        models = traits[Trait.NAMES_A_MODEL.value]
+        dropped = [
+            name for name in models if name in opens and opens[name] not in self.library.names
+        ]
+        if "model" in dropped or ("model" in opens and _changes(query, opens, "model")):
+            dropped += traits[Trait.OF_ONE_MODEL.value]
+        if _changes(query, opens, "prefix") or _changes(query, opens, "prompt"):
+            dropped += traits[Trait.OF_ONE_TEXT.value]
+        return {name: value for name, value in opens.items() if name not in dropped} | dict(query)
+
+    def models_in(self, entries: Iterable[Entry], query: Mapping[str, str]) -> list[str]:
+        """Those that these slides would be drawn with, the main one first."""
+        named: list[str] = []
+        for entry in entries:
+            fields = self.opened(entry, query)
+            named.append(fields.get("model") or self.library.default)
+            named += filter(None, map(fields.get, model_fields(entry.slide.controls)))
+        return list(dict.fromkeys(named))
 
     def refusal(self, path: str, error: InputError) -> Reply:
         reason = printable(str(error))
@@ -46,20 +89,22 @@ class Talk:
 
     def demands(self, path: str, query: Mapping[str, str]) -> tuple[bool, list[str]]:
         """For a host that schedules: whether this is slow with any model, and the models named."""
-        is_slow, fields = False, State.fields_with(Trait.NAMES_A_MODEL)
         with suppress(InputError):  # `respond` will say what is wrong, and quickly
-            route, slug = routes.find(path)
-            is_slow = route.is_slow
-            if route.unit:
-                unit = route.unit(Visit(self, path, query, slug))
-                is_slow |= isinstance(unit, Slide) and unit.facts.is_slow
-                fields += unit.controls.fields_with(Trait.NAMES_A_MODEL)
-        named = {"model": self.library.default} | {f: query[f] for f in fields if query.get(f)}
-        return is_slow, list(named.values())
+            (route, slug), talk = routes.find(path), self.as_asked(query)
+            if not route.entry:
+                openings = [entry for entry in talk.lecture.entries if "model" in entry.opens]
+                named = [
+                    query.get("model") or self.library.default,
+                    *talk.models_in(openings, query),
+                ]
+                return route.is_slow, named
+            entry = route.entry(Visit(talk, path, query, slug))
+            return route.is_slow or entry.slide.facts.is_slow, talk.models_in([entry], query)
+        return False, [query.get("model") or self.library.default]
 
     @property
     def templates(self) -> Templates:
-        return templates_for(self.lecture, self.language)
+        return templates_for(self.lecture, self.language, self.offered)
 
     def view(self, unit: Unit, query: Mapping[str, str], *, on_paper: bool = False) -> View:
         state, controls = State.parse(query), unit.controls.parse(query)
@@ -68,3 +113,7 @@ class Talk:
     def for_others(self) -> "Talk":
         """For what leaves this machine: it draws on no list of the user's."""
         return replace(self, library=self.library.without_lists())
+
+
+def _changes(query: Mapping[str, str], opens: Mapping[str, str], name: str) -> bool:
+    return name in query and query[name] != opens.get(name)

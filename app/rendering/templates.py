@@ -24,14 +24,16 @@ from .front_matter import split_front_matter
 from .lecture import Lecture
 from .view import View
 
-MACRO_FILES = ("compose", "tool", "say", "pipeline", "learning", "page", "quiz", "text")
+MACRO_FILES = ("compose", "tool", "say", "pipeline", "learning", "page", "quiz", "text", "lectures")
 
 
 class Templates:
-    def __init__(self, lecture: Lecture, language: str) -> None:
+    def __init__(self, lecture: Lecture, language: str, offered: tuple[Lecture, ...]) -> None:
         catalogue = lecture.catalogue
         self._environment = environment = Environment(
-            loader=ChoiceLoader([_UnitLoader(), PackageLoader("microgpt_talk.templates", ".")]),
+            loader=ChoiceLoader(
+                [_UnitLoader(lecture), PackageLoader("microgpt_talk.templates", ".")]
+            ),
             autoescape=True,
             undefined=StrictUndefined,
             trim_blocks=True,
@@ -44,6 +46,9 @@ class Templates:
             catalogue.toolkit,
             catalogue=catalogue,
             lecture=lecture,
+            usual=offered[0],
+            offered=sorted(offered, key=lambda other: (other.is_shipped, other.minutes)),
+            longest=max(offered, key=lambda other: (other.is_shipped, len(other.entries))),
             language=language,
             python_of=lambda slug: catalogue[slug].module,
             CodePane=CodePane,
@@ -59,7 +64,10 @@ class Templates:
 
     def exports(self, name: str, **variables: Any) -> Any:
         """What a template sets, as attributes. As a string, it is the template's own output."""
-        return self._environment.get_template(name).make_module(variables)
+        try:
+            return self._environment.get_template(name).make_module(variables)
+        except Exception:
+            self._environment.handle_exception()  # raises it again, with the template's own lines
 
     def run(self, unit: Unit, view: View) -> Any:
         return self.exports(
@@ -68,19 +76,23 @@ class Templates:
 
 
 @lru_cache(maxsize=16)
-def templates_for(lecture: Lecture, language: str) -> Templates:
-    return Templates(lecture, language)
+def templates_for(lecture: Lecture, language: str, offered: tuple[Lecture, ...] = ()) -> Templates:
+    return Templates(lecture, language, offered or (lecture,))
 
 
 class _UnitLoader(BaseLoader):
-    """A unit's template goes by its whole path, which only a catalogue can supply."""
+    """A unit's template goes by its whole path, which only a lecture can supply."""
+
+    def __init__(self, lecture: Lecture) -> None:
+        self._own = {slide.path.as_posix(): slide.source for slide in lecture.own_slides}
 
     def get_source(
         self, environment: Environment, template: str
     ) -> tuple[str, str, Callable[[], bool] | None]:
         if not Path(template).is_absolute():
             raise TemplateNotFound(template)
-        _, body = split_front_matter(Path(template).read_text("utf-8"))
+        if (body := self._own.get(template)) is None:
+            _, body = split_front_matter(Path(template).read_text("utf-8"))
         return body, template, None
 
 

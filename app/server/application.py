@@ -5,6 +5,7 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 
 from fastapi import Depends, FastAPI, Request
@@ -15,6 +16,8 @@ from fastapi.staticfiles import StaticFiles
 from microgpt.errors import InputError
 from microgpt.store.model_file import SHIPPED
 
+from ..errors import UnknownNameError
+from ..lectures.folder import Folder
 from ..rendering.state import describe
 from ..rendering.talk import Talk
 from ..store.storage import SAVE_SECONDS
@@ -24,11 +27,12 @@ from .door import Door
 from .gpt2_download import BackgroundGpt2
 from .guard import LOOPBACK_HOSTS, Guard
 from .render_pool import RenderPool
-from .routes import api, gpt2, guesses, lists, models, pages, training
+from .routes import api, gpt2, guesses, lecture, lists, models, pages, training
 from .routes import classroom as classroom_routes
 from .routes.dependencies import only_whole_characters
 from .scheduling import is_large
 from .trainer import Trainer
+from .watcher import Watcher
 
 MAX_JSON_BYTES = 100_000  # a body is parsed before its route asks who sent it
 # Python would ask the Windows registry, which can call any of these text/plain.
@@ -45,7 +49,10 @@ STATIC_FOLDERS = {
 }
 
 
-def create_app(talk: Talk, classroom: Classroom | None = None) -> FastAPI:
+def create_app(
+    talk: Talk, classroom: Classroom | None = None, watched: Folder | None = None
+) -> FastAPI:
+    """`watched` is the folder that the talk's lecture was read from."""
     library = talk.library
     for suffix, media_type in MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
@@ -62,12 +69,16 @@ def create_app(talk: Talk, classroom: Classroom | None = None) -> FastAPI:
     app.state.gpt2 = library.gpt2 = BackgroundGpt2(library.gpt2.folder)
     app.state.trainer = Trainer(library, beside_a_class=classroom is not None)
     app.state.classroom, app.state.pool = classroom, classroom and RenderPool(library)
-    for group in (pages, guesses, api, gpt2, lists, models, training, classroom_routes):
+    app.state.watcher = watched and Watcher(
+        watched, app.state.talk, partial(setattr, app.state, "talk")
+    )
+    for group in (pages, guesses, api, gpt2, lecture, lists, models, training, classroom_routes):
         app.include_router(group.router)
     for path, folder in STATIC_FOLDERS.items():
         app.mount(path, StaticFiles(packages=[folder]))
     app.add_exception_handler(InputError, _refuse)
     app.add_exception_handler(RequestValidationError, _refuse)
+    app.add_exception_handler(404, _refuse_unknown_page)
     app.add_middleware(Compression)
     if classroom:
         app.add_middleware(Door, classroom=classroom)
@@ -96,7 +107,11 @@ async def _warm_up(app: FastAPI) -> AsyncIterator[None]:
         if not stopping.wait(SAVE_SECONDS):  # what was too young to judge is now old enough
             talk.library.storage.sweep()
 
-    workers = [threading.Thread(target=job, daemon=True) for job in (render_all, sweep)]
+    def watch() -> None:
+        if app.state.watcher:
+            app.state.watcher.run(stopping)
+
+    workers = [threading.Thread(target=job, daemon=True) for job in (render_all, sweep, watch)]
     for worker in workers:
         worker.start()
     if app.state.pool:
@@ -108,6 +123,10 @@ async def _warm_up(app: FastAPI) -> AsyncIterator[None]:
         app.state.pool.close()
     for worker in workers:
         worker.join()
+
+
+def _refuse_unknown_page(request: Request, error: Exception) -> Response:
+    return _refuse(request, UnknownNameError(f"There is no page at {request.scope['path']}."))
 
 
 def _refuse(request: Request, error: Exception) -> Response:

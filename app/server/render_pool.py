@@ -5,7 +5,9 @@ import gzip
 import os
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
 from weakref import ref
 
 from microgpt.errors import InputError
@@ -13,6 +15,9 @@ from microgpt.store.caches import MEGABYTE, SizedCache
 from microgpt.store.model_file import SHIPPED
 
 from .. import shipped
+from ..lectures.folder import Folder
+from ..lectures.lecture_file import LectureFile
+from ..rendering.lecture import Lecture
 from ..rendering.routing import Reply
 from ..rendering.talk import Talk
 from ..store.library import Library
@@ -23,6 +28,14 @@ MOST_HELPERS = 4
 FRAMES_KEPT = 3000  # a class that follows one lecturer asks for the same ones many times over
 
 Fields = dict[str, str]
+
+
+class Edition(NamedTuple):
+    """A lecture, as another process can find it."""
+
+    name: str
+    file: Path | None
+    digest: str
 
 
 class RenderPool:
@@ -55,7 +68,8 @@ class RenderPool:
         if is_slow or name not in talk.library.names:
             return await scheduling.respond(talk, path, query)
         query = query | {"model": name}
-        key = (path, frozenset(query.items()), ref(talk.library.get(name)), presented)
+        model, edition = ref(talk.library.get(name)), talk.lecture.edition
+        key = (path, frozenset(query.items()), model, edition, presented)
         if reply := self._replies.get(key):
             return reply
         # When the lecturer turns a page, the whole class asks for it before it has been drawn.
@@ -80,11 +94,13 @@ class RenderPool:
         if is_large(talk.library.get(query["model"])) or not all(x.done() for x in self._warming):
             return None
         try:
-            job = self._helpers.submit(_respond, self._opened, presented, path, query)
+            lecture = Edition(talk.lecture.name, talk.lecture.file, talk.lecture.edition)
+            job = self._helpers.submit(_respond, self._opened, lecture, presented, path, query)
             reply = await asyncio.wrap_future(job)
         except (InputError, BrokenExecutor):
             return None
-        return reply if reply.status == 200 else None  # a model may be in our memory alone
+        # A model may be in our memory alone.
+        return reply if reply and reply.status == 200 else None
 
 
 def _gzipped(reply: Reply) -> Reply:
@@ -97,8 +113,24 @@ def _talk(opened: str) -> Talk:
     return replace(shipped.talk(Library(opened)), role="student")
 
 
-def _respond(opened: str, presented: str, path: str, query: Fields) -> Reply:
-    talk = _talk(opened)
+@lru_cache(maxsize=2)
+def _lecture(wanted: Edition) -> Lecture | None:
+    """None if its files have changed since: the server alone has the last good version."""
+    if wanted.file is None:
+        return shipped.lectures().get(wanted.name)
+    try:
+        lecture = LectureFile(shipped.catalogue(), Folder(wanted.file)).read()
+    except InputError:
+        return None
+    return lecture if lecture.edition == wanted.digest else None
+
+
+def _respond(
+    opened: str, wanted: Edition, presented: str, path: str, query: Fields
+) -> Reply | None:
+    if not (lecture := _lecture(wanted)):
+        return None
+    talk = _talk(opened).giving(lecture)
     return _gzipped(
         replace(talk, library=talk.library.showing_only(presented)).respond(path, query)
     )

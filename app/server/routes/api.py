@@ -34,6 +34,7 @@ class SlideEntry(BaseModel):
     slug: str
     title: str
     chapter: str
+    minutes: float
 
 
 class LayerTrace(BaseModel):
@@ -69,11 +70,16 @@ class Trace(BaseModel):
 
 
 @router.get("/slides")
-def list_slides(talk: Viewer) -> list[SlideEntry]:
-    """The deck, in order."""
+def list_slides(talk: Viewer, lecture: str = "") -> list[SlideEntry]:
+    """The lecture's slides, in order."""
     return [
-        SlideEntry(slug=entry.slug, title=entry.title, chapter=entry.slide.chapter.title)
-        for entry in talk.lecture.entries
+        SlideEntry(
+            slug=entry.slug,
+            title=entry.title,
+            chapter=entry.slide.chapter.title,
+            minutes=entry.minutes,
+        )
+        for entry in talk.as_asked({"lecture": lecture}).lecture.entries
     ]
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode
 
 import segno
 from fastapi import APIRouter, Depends
@@ -26,13 +26,15 @@ class Sharing(BaseModel):
 @router.put("/api/class", dependencies=[Depends(lecturer_only)])
 async def lead(classroom: Class, talk: Viewer, place: Place, allow: str = "") -> Sharing:
     """Moves the class. A model that recites its list is withheld until `allow` has named it."""
-    library, slug = talk.library, talk.lecture[place.slug].slug
-    name = dict(parse_qsl(place.query)).get("model") or library.default
+    library, query = talk.library, dict(parse_qsl(place.query, keep_blank_values=True))
+    entry = talk.as_asked(query).lecture[place.slug]
+    slug, [name, *_] = entry.slug, talk.models_in([entry], query)
     model = library.get(name)
     is_cleared = allow == name or classroom.is_cleared(model)
     if not is_cleared and (reason := await asyncio.to_thread(recital, model, library)):
         # The rest of the query stays here too: a click can put a recited name in the prefix.
-        classroom.lead(Place(slug, f"model={STAND_IN}"), STAND_IN)
+        lecture = {"lecture": query["lecture"]} if "lecture" in query else {}
+        classroom.lead(Place(slug, urlencode(lecture | {"model": STAND_IN})), STAND_IN)
         return Sharing(presented=name, shared=STAND_IN, reason=f"“{name}” {reason}")
     classroom.clear(model)
     classroom.lead(Place(slug, place.query), name)

@@ -7,6 +7,7 @@ import { switchFullscreen, switchTheme } from "../controls/theme.js";
 import { listenToSwipes } from "../controls/touch.js";
 import { printWholeDeck } from "../paint/printing.js";
 import { Address, resumeAfterReload, trail } from "../state/address.js";
+import { keepToTheLecture } from "../state/lecture.js";
 import { prefetchWhileIdle } from "../state/prefetch.js";
 import { changed, Session } from "../state/session.js";
 import { SpeakerSync } from "../state/speaker-sync.js";
@@ -148,6 +149,7 @@ figure.player.arrive();
 if (!is("student") && !matchMedia("(pointer: coarse)").matches)
   prefetchWhileIdle(session, bar, slugs);
 if (isTalk) printWholeDeck(session);
+keepToTheLecture(session, is("presenter") ? "presenter" : base);
 if (isTalk && is("lecturer")) import("../state/classroom.js").then(({ lead }) => lead(session));
 if (isTalk && is("student")) {
   import("../state/classroom.js").then(({ follow }) =>

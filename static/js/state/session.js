@@ -84,7 +84,12 @@ export class Session extends EventTarget {
   }
 
   set(changes, cause) {
-    this.replace(this.slug, changed(this.query, changes), cause);
+    const params = new URLSearchParams(changed(this.query, changes));
+    // Left out, a control would go back to how the lecture opens it. Blank, it is really cleared.
+    for (const name of this.fields.opens ?? [])
+      if (name in changes && !params.has(name) && !this.fields.shared.includes(name))
+        params.set(name, "");
+    this.replace(this.slug, params, cause);
   }
 
   go(slug) {

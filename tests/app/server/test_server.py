@@ -14,7 +14,7 @@ def last_probs(client, **query):
 def test_the_slides_are_listed_in_order(client):
     listed = client.get("/api/slides").json()
     assert [slide["slug"] for slide in listed] == SLUGS
-    assert listed[0].keys() == {"slug", "title", "chapter"}
+    assert listed[0].keys() == {"slug", "title", "chapter", "minutes"}
 
 
 def test_a_trace_has_every_layer_head_and_position(client):

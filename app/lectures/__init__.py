@@ -1,0 +1,1 @@
+"""Reading a lecture file, and the lecturer's own slides beside it."""

@@ -1,0 +1,79 @@
+"""A lecture's folder. Every file is read through here, so none comes from outside it."""
+
+import hashlib
+import os
+import stat
+from pathlib import Path
+
+from microgpt.errors import InputError
+
+from ..rendering.lecture import Picture
+from .faults import Fault, LectureError
+
+MOST_TEXT_BYTES = 100_000
+MOST_LINES = 2000
+MOST_BYTES = 100_000_000  # of all the files together
+
+Stamp = tuple[int, int, int] | None
+
+
+class Folder:
+    def __init__(self, lecture_file: Path) -> None:
+        self.lecture_file, self.path = lecture_file, lecture_file.parent
+        self.pictures: dict[str, Picture] = {}  # those that a slide names
+        self.remarks: list[Fault] = []  # what is amiss, but does not stop the lecture
+        self._stamps: dict[Path, Stamp] = {}
+        self._sizes: dict[Path, int] = {}
+        self._digest = hashlib.sha256()
+
+    @property
+    def edition(self) -> str:
+        return self._digest.hexdigest()[:16]
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether a file that was asked for has since been saved, made or deleted."""
+        return any(_stamp(path) != stamp for path, stamp in self._stamps.items())
+
+    def has(self, path: Path) -> bool:
+        return self._stamps.setdefault(path, _stamp(path)) is not None
+
+    def read(self, path: Path, most: int) -> bytes:
+        if not self.has(path):
+            raise InputError(f"There is no file {path}.")
+        real, home = (Path(os.path.realpath(each)) for each in (path, self.path))
+        if path != self.lecture_file and not real.is_relative_to(home):
+            raise InputError(f"{path} lies outside the lecture’s folder. Copy it in.")
+        try:
+            if not stat.S_ISREG(real.stat().st_mode):
+                raise InputError(f"{path} is not a file.")
+            with real.open("rb") as file:
+                content = file.read(most + 1)
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+        if len(content) > most:
+            raise InputError(f"{path} is too large: the limit is {most // 1000:,} kB.")
+        self._sizes[real] = len(content)
+        if sum(self._sizes.values()) > MOST_BYTES:
+            raise InputError(f"A lecture’s files may have {MOST_BYTES // 10**6} MB in all.")
+        self._digest.update(hashlib.sha256(content).digest())
+        return content
+
+    def text(self, path: Path) -> str:
+        content = self.read(path, MOST_TEXT_BYTES)
+        if content.count(b"\n") > MOST_LINES:
+            raise InputError(f"{path} is too long: the limit is {MOST_LINES:,} lines.")
+        try:
+            return content.decode("utf-8-sig").replace("\r\n", "\n")
+        except UnicodeDecodeError as error:
+            line = content.count(b"\n", 0, error.start) + 1
+            fault = Fault(path, line, "This is not UTF-8. Save the file as UTF-8.")
+            raise LectureError([fault]) from error
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        found = path.stat()
+    except (OSError, ValueError):
+        return None
+    return found.st_mtime_ns, found.st_size, found.st_ino

@@ -1,0 +1,211 @@
+"""Markdown as the words of a slide. Raw HTML stays text."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markdown_it.tree import SyntaxTreeNode
+from markupsafe import Markup, escape
+from mdit_py_plugins.container import container_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from pygments.lexers import TextLexer, get_lexer_by_name
+from pygments.token import is_token_subtype
+from pygments.util import ClassNotFound
+
+from microgpt.errors import InputError
+from microgpt.tracing.source import STYLES
+
+from ..rendering.catalogue import Slide
+from ..rendering.lecture import Picture, Words
+from . import fitting
+from .faults import Fault, LectureError, suggestion
+from .folder import Folder
+
+PARTS = ("notes", "takeaway")
+WEB_LINKS = ("http://", "https://", "mailto:")
+SVG = "image/svg+xml"
+PICTURE_TYPES = {
+    **{f".{kind}": f"image/{kind}" for kind in ("png", "jpeg", "gif", "webp", "avif")},
+    ".jpg": "image/jpeg",
+    ".svg": SVG,
+}
+MOST_PICTURE_BYTES, MOST_SVG_BYTES = 10_000_000, 1_000_000
+MOST_PICTURES = 12  # on one slide
+
+
+class Document:
+    def __init__(self, folder: Folder, path: Path, text: str, slugs: Mapping[str, str]) -> None:
+        """`slugs` has each name by which a link may lead to a slide."""
+        self._folder, self._path, self._slugs = folder, path, slugs
+        self._faults: list[Fault] = []
+        self._pictures = 0
+        tokens, line = _parser().parse(text), 1
+        for block in tokens:
+            line = block.map[0] + 1 if block.map else line
+            for token in [block, *(block.children or [])]:
+                self._prepare(token, line)
+                line += token.type in ("softbreak", "hardbreak")
+        if self._faults:
+            raise LectureError(self._faults)
+        self._blocks = SyntaxTreeNode(tokens).children
+
+    def take_title(self) -> str:
+        if not self._blocks or self._blocks[0].type != "heading":
+            return ""
+        heading = self._blocks.pop(0)
+        return "".join(n.content for n in heading.walk() if n.type != "inline" and not n.children)
+
+    def words(self, figure: Slide | None) -> Words:
+        notes, takeaway = (
+            [child for b in self._blocks if b.type == f"container_{part}" for child in b.children]
+            for part in PARTS
+        )
+        shown = [block for block in self._blocks if not block.type.startswith("container_")]
+        if shown and figure and figure.facts.layout != "split":
+            message = f"“{figure.slug}” fills the stage. Put this under ::: takeaway or ::: notes."
+            raise LectureError([self._fault(shown[0], message)])
+        pictures = [block for block in shown if _is_only_pictures(block)]
+        body = [block for block in shown if block not in pictures]
+        room = fitting.BESIDE_PICTURES if pictures else fitting.WHOLE_STAGE
+        if figure:
+            room = fitting.BESIDE_A_FIGURE
+            room = room._replace(height=room.height // 2) if pictures else room
+        self._fit(takeaway, fitting.TAKEAWAY)
+        return Words(
+            body=_html(body),
+            pictures=_html([n for block in pictures for n in _outermost_pictures(block)]),
+            takeaway=Markup(" ").join(_html([n]) for n in _inlines(takeaway)),
+            notes=_html(notes),
+            size=self._fit(body, room),
+            figure=figure,
+        )
+
+    def _fit(self, blocks: Sequence[SyntaxTreeNode], room: fitting.Room) -> int:
+        if size := fitting.size_that_fits(blocks, room):
+            return size
+        first = next(
+            block
+            for count, block in enumerate(blocks, 1)
+            if not fitting.size_that_fits(blocks[:count], room)
+        )
+        message = "This will not fit the stage, even in the smallest type. Shorten it, or split it."
+        self._folder.remarks.append(self._fault(first, message))
+        return room.sizes[-1]
+
+    def _fault(self, block: SyntaxTreeNode, message: str) -> Fault:
+        return Fault(self._path, block.map[0] + 1 if block.map else None, message)
+
+    def _prepare(self, token: Token, line: int) -> None:
+        try:
+            if token.type.startswith("math_"):
+                from .formulas import as_mathml
+
+                is_block = token.type != "math_inline"
+                token.meta["html"] = as_mathml(token.content, is_block=is_block)
+            elif token.type == "image":
+                token.attrs["src"] = self._picture(unquote(str(token.attrs["src"])))
+            elif token.type == "link_open":
+                token.attrs |= self._link(str(token.attrs["href"]))
+            elif token.type == "text" and token.content.startswith(":::"):
+                raise InputError("A slide’s parts are “::: notes” and “::: takeaway”.")
+            elif token.type.startswith("container_") and token.level:
+                raise InputError("End the part or the list before this one. A part ends at :::")
+            elif token.type in ("heading_open", "heading_close"):
+                token.tag = "h4"  # under the slide's own, on every page
+            elif alignment := token.attrs.pop("style", None):  # our pages allow no inline style
+                token.attrs["data-align"] = str(alignment).removeprefix("text-align:")
+        except InputError as error:
+            self._faults.append(Fault(self._path, line, str(error)))
+
+    def _link(self, href: str) -> dict[str, str]:
+        if href.lower().startswith(WEB_LINKS):
+            return {"target": "_blank", "rel": "noopener noreferrer"}
+        name = unquote(href).removeprefix("#").removeprefix("./")
+        if slug := self._slugs.get(name):
+            return {"href": f"slides/{slug}", "data-slide": slug}
+        hint = suggestion(name, self._slugs, "A link leads to a slide, or starts with https://.")
+        raise InputError(f"There is no slide called “{name}”. {hint}")
+
+    def _picture(self, name: str) -> str:
+        if name.lower().startswith((*WEB_LINKS, "//", "data:")):
+            raise InputError("A picture must be a file in the lecture’s folder. Save it there.")
+        self._pictures += 1
+        if self._pictures > MOST_PICTURES:
+            raise InputError(f"A slide may have {MOST_PICTURES} pictures.")
+        suffix = Path(name).suffix.lower()
+        if not (media_type := PICTURE_TYPES.get(suffix)):
+            raise InputError(f"“{name}” is not a picture: use {', '.join(PICTURE_TYPES)}.")
+        most = MOST_SVG_BYTES if media_type == SVG else MOST_PICTURE_BYTES
+        picture = Picture(self._folder.read(self._path.parent / name, most), media_type)
+        if media_type == SVG:  # at an address of its own it would be a page, which can hold scripts
+            return picture.data_url
+        key = hashlib.sha256(picture.content).hexdigest()[:24] + suffix
+        self._folder.pictures[key] = picture
+        return f"pictures/{key}"
+
+
+class _Parser(MarkdownIt):
+    def validateLink(self, url: str) -> bool:  # noqa: N802
+        """`Document` refuses more than the library would, and says why."""
+        return True
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = _Parser("commonmark", {"html": False, "highlight": _highlighted})
+    parser.enable(["table", "strikethrough"])
+    parser.use(
+        dollarmath_plugin,
+        allow_labels=False,
+        allow_space=False,  # so "$5 or $6" is money
+        allow_digits=False,
+        double_inline=True,
+    )
+    for part in PARTS:
+        parser.use(container_plugin, part)
+    for kind in ("math_inline", "math_inline_double", "math_block"):
+        parser.add_render_rule(kind, _formula)
+    return parser
+
+
+def _formula(renderer: object, tokens: Sequence[Token], index: int, *_: Any) -> str:
+    return str(tokens[index].meta["html"])
+
+
+def _highlighted(code: str, language: str, _: str) -> str:
+    try:
+        lexer = get_lexer_by_name(language)
+    except ClassNotFound:
+        lexer = TextLexer()
+    pieces = []
+    for kind, text in lexer.get_tokens(code):
+        style = next((s for parent, s in STYLES.items() if is_token_subtype(kind, parent)), None)
+        pieces.append(f'<span class="{style}">{escape(text)}</span>' if style else escape(text))
+    return f'<pre class="line">{"".join(pieces)}</pre>'
+
+
+def _html(nodes: Sequence[SyntaxTreeNode]) -> Markup:
+    parser, tokens = _parser(), [token for node in nodes for token in node.to_tokens()]
+    return Markup(parser.renderer.render(tokens, parser.options, {}))
+
+
+def _inlines(blocks: Sequence[SyntaxTreeNode]) -> list[SyntaxTreeNode]:
+    return [n for block in blocks for n in block.walk() if n.type in ("inline", "math_block")]
+
+
+def _outermost_pictures(block: SyntaxTreeNode) -> list[SyntaxTreeNode]:
+    return [node for node in block.children[0].children if node.type == "image"]
+
+
+def _is_only_pictures(block: SyntaxTreeNode) -> bool:
+    if block.type != "paragraph" or not _outermost_pictures(block):
+        return False
+    return all(
+        node.type in ("image", "softbreak") or (node.type == "text" and not node.content.strip())
+        for node in block.children[0].children
+    )

@@ -1,0 +1,77 @@
+"""TOML that can say on which line a value stands."""
+
+import re
+import tomllib
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from .faults import MOST_FAULTS, Fault, LectureError, suggestion
+
+Key = str | int
+Form = TypeVar("Form", bound=BaseModel)
+
+
+class Settings:
+    def __init__(self, file: Path, text: str) -> None:
+        self.file, self._lines = file, text.split("\n")
+        try:
+            self.values = tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
+            reason, _, place = str(error).partition(" (at ")
+            found = re.match(r"line (\d+)", place)
+            line = int(found[1]) if found else text.rstrip().count("\n") + 1
+            message = f"This is not TOML: {reason}. Is a quote, a comma or a bracket missing?"
+            raise LectureError([Fault(file, line, message)]) from error
+
+    def fault(self, keys: Iterable[Key], message: str) -> Fault:
+        return Fault(self.file, self._line_of(list(keys)), message)
+
+    def validate(self, form: type[Form], values: Mapping[str, Any], *at: Key) -> Form:
+        """`values` are those under the keys `at`."""
+        try:
+            return form.model_validate(values)
+        except ValidationError as error:
+            faults = []
+            for each in error.errors()[:MOST_FAULTS]:
+                name = str(each["loc"][0]) if each["loc"] else ""
+                message = f"Bad {name}: {each['msg']}." if name else f"{each['msg']}."
+                if each["type"] == "missing":
+                    message = f"“{name}” is missing."
+                elif each["type"] == "extra_forbidden":
+                    message = unknown_field(name, form.model_fields)
+                faults.append(self.fault([*at, name], message))
+            raise LectureError(faults) from error
+
+    def _line_of(self, keys: list[Key]) -> int:
+        """Parsers keep no positions. So this finds the shortest start of the file that has it."""
+        while not _holds(self.values, keys):
+            keys.pop()
+        counts = range(1, len(self._lines) + 1)
+        return 1 + bisect_left(counts, True, key=lambda count: _holds(self._start(count), keys))
+
+    def _start(self, least: int) -> dict[str, Any]:
+        for count in range(least, len(self._lines)):
+            for ending in ("\n", "\n]"):
+                with suppress(tomllib.TOMLDecodeError):
+                    return tomllib.loads("\n".join(self._lines[:count]) + ending)
+        return self.values
+
+
+def unknown_field(name: str, known: Iterable[str]) -> str:
+    known = list(known)
+    hint = suggestion(name, known, f"The fields are {', '.join(known)}.")
+    return f"There is no field “{name}” here. {hint}"
+
+
+def _holds(values: Any, keys: list[Key]) -> bool:
+    try:
+        for key in keys:
+            values = values[key]
+    except (LookupError, TypeError):
+        return False
+    return True

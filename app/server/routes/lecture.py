@@ -1,0 +1,27 @@
+"""What an open deck asks, to learn that the lecturer has saved a file."""
+
+from fastapi import APIRouter, Request
+from pydantic import BaseModel, Field
+
+from .dependencies import Viewer
+
+router = APIRouter()
+
+
+class News(BaseModel):
+    edition: str = Field(description="Changes with any of the lecture's files")
+    outline: str = Field(description="Changes with the running order")
+    slugs: list[str]
+    faults: list[str] = Field(description="Why the latest save is not shown. Not for students")
+
+
+@router.get("/parts/lecture")
+async def lecture_news(talk: Viewer, request: Request) -> News:
+    """About the lecture that the command line gave."""
+    lecture, watcher = talk.lecture, request.app.state.watcher
+    return News(
+        edition=lecture.edition,
+        outline=lecture.outline,
+        slugs=[entry.slug for entry in lecture.entries],
+        faults=watcher.faults if watcher and talk.role != "student" else [],
+    )
