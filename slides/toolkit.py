@@ -1,6 +1,6 @@
 """The names that every template can draw with."""
 
-from microgpt_talk.drawing import curves, draw, geometry, marks
+from microgpt_talk.drawing import axes, curves, draw, formulas, geometry, marks, old, panels
 
 from . import common
 
@@ -8,7 +8,15 @@ NAMES = {
     "common": common,
     "curves": curves,
     "draw": draw,
-    "geometry": geometry,
     "marks": marks,
+    "panel": panels.panel,
+    "canvas": panels.canvas,
+    "stacked": panels.stacked,
+    "side_by_side": panels.side_by_side,
+    "Axes": axes.Axes,
+    "StepAxes": axes.StepAxes,
+    "maths": formulas.formula,
+    "old": old,
+    "geometry": geometry,
     "Track": geometry.Track,
 }

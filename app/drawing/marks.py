@@ -12,12 +12,12 @@ from microgpt.sampling.trimming import likeliest_first
 from microgpt.store.caches import per_model
 from microgpt.store.model import Model
 
-from ..rendering.view import Vec, View
+from ..rendering.vec import Vec
+from ..rendering.view import View
 
 # One scale serves every signed number in the talk. A shade starts at each of these sizes.
 SHADE_EDGES = (0.1, 0.3, 1, 2, 4)
 SHADES = ("n5", "n4", "n3", "n2", "n1", "z", "p1", "p2", "p3", "p4", "p5")
-LEGEND = (*(-edge for edge in reversed(SHADE_EDGES)), 0, *SHADE_EDGES)
 SHARE_EDGES = (0.02, 0.1, 0.25, 0.45, 0.7)
 MOST_HEAT_LINES = 128
 
@@ -40,6 +40,7 @@ class Heat(NamedTuple):
     rows: int
     columns: int
     paths: list[tuple[str, str]]  # shade, path
+    values: Array
     kind: str = "signed"
 
 
@@ -58,7 +59,7 @@ def heat(matrix: Array) -> Heat:
             f"M{x} {y}h{min(across, columns - x)}v{min(down, rows - y)}H{x}z" for y, x in corners
         ]
         paths.append((SHADES[level], "".join(squares)))
-    return Heat(rows, columns, paths)
+    return Heat(rows, columns, paths, matrix)
 
 
 @per_model(128)
@@ -103,4 +104,4 @@ def share_heat(shares: Array, is_causal: bool = True) -> Heat:
     for y, row in enumerate(shares.tolist()):
         for x, share in enumerate(row[: y + 1] if is_causal else row):
             paths[share_shade(share)] = paths.get(share_shade(share), "") + f"M{x} {y}h1v1H{x}z"
-    return Heat(len(shares), len(shares), list(paths.items()), "share")
+    return Heat(len(shares), len(shares), list(paths.items()), shares, "share")

@@ -7,7 +7,7 @@ from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -18,6 +18,7 @@ from .front_matter import split_front_matter
 from .state import SlideControls, describe
 
 Found = TypeVar("Found")
+Input = Literal["prefix", "position", "temperature", "model", "step"]
 
 CANVASES = {"split": "870 568", "wide": "1528 568", "cover": "1528 512"}
 
@@ -29,6 +30,7 @@ class Facts(BaseModel, frozen=True, extra="forbid"):
     minutes: float = Field(default=0, ge=0)
     stations: tuple[str, ...] = ()  # lit in the pipeline
     layout: Literal["split", "wide", "cover"] = "split"  # wide has no code pane
+    inputs: tuple[Input, ...] = get_args(Input)  # those of the bar that act on it
     is_slow: bool = False  # it can take longer than a keystroke should wait
     tab: str = ""  # in the lab, the word that leads to it
 

@@ -9,7 +9,8 @@ from microgpt.tracing.source import ExcerptError, Line, Source, source_of
 
 from .formats import summary
 from .source import line_html, pieces_html, too_wide
-from .view import Vec, View
+from .vec import Vec
+from .view import View
 
 Variables = Mapping[str, Any]
 

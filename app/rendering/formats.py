@@ -99,6 +99,11 @@ def after(context: str) -> str:
     return f"after “{clipped(context)}”" if context else "at the start"
 
 
+def letter(label: str) -> str:
+    """A token that was read. There BOS means the start."""
+    return label if label == "BOS" else f"“{label}”"
+
+
 def outcome(label: str) -> str:
     """A predicted token. There BOS means that the name is over."""
     return "the end" if label == "BOS" else f"“{label}”"
@@ -149,6 +154,6 @@ FILTERS = {
     function.__name__: function
     for function in (
         *(num, signed, exact, short, percent, pct, one_in, count, times, trend),
-        *(listed, after, outcome, clipped, as_many_as_fit, duration, summary, start_of),
+        *(listed, after, letter, outcome, clipped, as_many_as_fit, duration, summary, start_of),
     )
 }

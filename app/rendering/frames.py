@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .catalogue import Unit
+from .catalogue import Facts, Unit
 from .lecture import Entry, OwnSlide
 from .state import fields_by_trait
 from .templates import Templates
 from .view import View
 
+NO_FACTS = Facts(title="")
 REGIONS = (
     *("heading", "figure", "tools", "code", "takeaway", "notes"),
     *("chips", "problem", "prose", "listing"),
@@ -27,6 +28,7 @@ class Bar:
     steps: list[int]
     models: list[str]
     likely: str  # the letters that may be typed next, likeliest first
+    inputs: tuple[str, ...]  # those that act on the slide
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def slide_frame(
     if isinstance(slide, OwnSlide) and slide.words:
         variables = {"entry": entry, "words": slide.words, "parts": parts, "drawn": regions}
         regions |= _regions(templates.exports("own/words.html", **variables))
-    frame = _frame(entry.slug, regions, view, entry.title, slide.facts.layout)
+    frame = _frame(entry.slug, regions, view, slide.facts)
     return replace(frame, fields=frame.fields | {"opens": [*entry.opens]}) if entry.opens else frame
 
 
@@ -65,9 +67,7 @@ def _regions(exports: Any) -> dict[str, str]:
     return {region: exported[region] for region in REGIONS if region in exported}
 
 
-def _frame(
-    slug: str, regions: dict[str, str], view: View, title: str = "", layout: str = ""
-) -> Frame:
+def _frame(slug: str, regions: dict[str, str], view: View, facts: Facts = NO_FACTS) -> Frame:
     bar = Bar(
         typed=view.typed,
         prefix=view.prefix,
@@ -76,6 +76,9 @@ def _frame(
         step=view.model.step,
         steps=list(view.trained.history),
         models=view.library.names,
-        likely=view.likely_letters,
+        likely=view.likely_letters if "prefix" in facts.inputs else "",
+        inputs=facts.inputs,
     )
-    return Frame(slug, title, layout, regions, bar, fields_by_trait(type(view.controls)))
+    return Frame(
+        slug, facts.title, facts.layout, regions, bar, fields_by_trait(type(view.controls))
+    )

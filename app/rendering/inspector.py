@@ -15,10 +15,12 @@ from microgpt.tracing.terms import Origin, Term
 from microgpt.tracing.trace import tokens_of
 
 from ..errors import UnknownNameError
+from . import workings
 from .formats import exact
 from .source import line_html
 from .state import Alterations, Index, SlideControls, State, Trimming
-from .view import Vec, View
+from .vec import Vec
+from .view import View
 
 MOST_CELLS_LISTED = 1024
 PRECEDENCE = {"+": 1, "−": 1, "×": 2, "÷": 2, "^": 3, "exp": 4, "log": 4, "relu": 4}
@@ -94,6 +96,34 @@ def inspect(view: View, inquiry: Inquiry) -> Explanation | Listing:
         earlier = {"after": after[: origin.position], "var": origin.address, "cell": origin.cell}
         return inspect(view, inquiry.model_copy(update={**earlier, "path": ""}))
     return _Explainer(view, inquiry, after, term).explanation()
+
+
+def inspect_working(view: View, inquiry: Inquiry) -> Explanation | Listing:
+    """`view` is that of a slide which has just been drawn."""
+    try:
+        working, cell = view.work.made[int(inquiry.var.partition(".")[2])], inquiry.cell
+        if cell is None and len(working.values) > 1:
+            values = working.values[inquiry.first :][: inquiry.count]
+            cells = Vec(values[:MOST_CELLS_LISTED], inquiry.var, inquiry.first, view.work.query)
+            return Listing(working.name, working.note, cells, len(values))
+        value, formula = working.values[cell or 0], working.formula(cell or 0)
+    except (LookupError, ValueError) as error:
+        raise UnknownNameError(f"This slide has no such number in “{inquiry.var}”.") from error
+    origin = Origin(inquiry.var, cell or 0, view.position)
+    written = [_item(view, item) for item in formula]
+    name = _cell_name(view, origin, view.position)
+    return Explanation(name, value, origin, working.note, written, [], [], [], is_altered=False)
+
+
+def _item(view: View, item: str | float | Vec) -> Operand | str:
+    if not isinstance(item, Vec):
+        return item if isinstance(item, str) else exact(item)
+    if not item.address:
+        return exact(item.value)
+    is_weight = item.address in view.model.weights
+    origin = Origin(item.address, item.first, None if is_weight else view.position)
+    query = f"{item.query}&{urlencode({'var': item.address, 'cell': item.first})}"
+    return Operand(_cell_name(view, origin, view.position), item.value, origin, query)
 
 
 def _listing(view: View, inquiry: Inquiry, after: str) -> Listing:
@@ -175,6 +205,10 @@ def _short_name(view: View, address: str) -> str:
 
 
 def _cell_name(view: View, origin: Origin, position: int) -> str:
+    label, _, place_in_line = origin.address.partition(".")
+    if label == workings.ADDRESS:
+        working = view.work.made[int(place_in_line)]
+        return working.name + f"[{origin.cell}]" * (len(working.values) > 1)
     name = _short_name(view, origin.address)
     if origin.cell is None:
         return name

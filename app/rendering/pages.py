@@ -5,11 +5,11 @@ from urllib.parse import urlencode
 from ..errors import ForbiddenError, UnknownNameError
 from ..store.recital import reason_not_to_export
 from . import documents
+from .explaining import explain
 from .frames import Frame
-from .inspector import Inquiry, Listing, inspect
+from .inspector import Listing
 from .lecture import Entry
 from .routing import TEXT, Reply, Routes, Visit
-from .view import View
 
 routes = Routes()
 
@@ -67,9 +67,7 @@ def speaker_view(visit: Visit) -> str:
 @routes.get("/parts/inspector", is_slow=True)
 def inspector_part(visit: Visit) -> str:
     """Where a number came from."""
-    inquiry = Inquiry.parse(visit.query)
-    view = View(visit.talk.library, visit.talk.program, inquiry, inquiry)
-    found = inspect(view, inquiry)
+    view, found = explain(visit.talk, visit.query)
     template = "listing" if isinstance(found, Listing) else "explanation"
     return visit.talk.templates.render(f"inspector/{template}.html", found=found, view=view)
 

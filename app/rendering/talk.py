@@ -108,7 +108,7 @@ class Talk:
 
     def view(self, unit: Unit, query: Mapping[str, str], *, on_paper: bool = False) -> View:
         state, controls = State.parse(query), unit.controls.parse(query)
-        return View(self.library, self.program, state, controls, on_paper=on_paper)
+        return View(self.library, self.program, state, controls, on_paper=on_paper, slug=unit.slug)
 
     def for_others(self) -> "Talk":
         """For what leaves this machine: it draws on no list of the user's."""

@@ -1,14 +1,13 @@
 """A state, resolved against a model: where every figure gets its numbers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode
 
 from microgpt.analysis.ablation import altered
 from microgpt.analysis.detectors import DetectorSurvey, survey_detectors
 from microgpt.analysis.examples import Examples, example_word
-from microgpt.analysis.heads import PREVIOUS, HeadSurvey, survey_heads
+from microgpt.analysis.heads import HeadSurvey, survey_heads
 from microgpt.gpt import GPT
 from microgpt.sampling.prefix import clean
 from microgpt.sampling.sampler import Sampler
@@ -21,45 +20,14 @@ from microgpt.tracing.trace import Step, read, step_after, tokens_of
 
 from ..store.library import Library
 from .state import Alterations, Question, SlideControls, State, Trimming
+from .vec import Vec
+from .workings import Workings
 
 OPENING_POSITION = 3
 MOST_LETTERS_OFFERED = 27
 MOST_POSITIONS_DRAWN = 16
 TEMPERED = ("scaled", "probs", "trimmed")
 NO_CONTROLS, UNALTERED, UNTRIMMED = SlideControls(), Alterations(), Trimming()
-
-
-@dataclass(slots=True)
-class Vec:
-    """Numbers that know their variable, so that a figure can light up and explain them."""
-
-    values: Sequence[float]
-    address: str = ""  # as `trace.read` takes it
-    first: int = 0  # the variable's cell that `values` starts at
-    query: str = ""  # all else that identifies it: see `View.query`
-    is_part: bool = False  # the variable has more cells than these
-
-    def __len__(self) -> int:
-        return len(self.values)
-
-    def part(self, start: int, length: int = 1) -> "Vec":
-        values = self.values[start : start + length]
-        return Vec(values, self.address, self.first + start, self.query, is_part=True)
-
-    @property
-    def listing_query(self) -> str:
-        """Asks for these cells and no others."""
-        return f"{self.query}&first={self.first}&count={len(self)}" if self.is_part else self.query
-
-    @property
-    def unnamed(self) -> "Vec":
-        """For numbers that are only to be looked at."""
-        return Vec(self.values)
-
-    @property
-    def value(self) -> float:
-        [only] = self.values
-        return only
 
 
 class _AlteredControls(SlideControls, Alterations, frozen=True):
@@ -89,11 +57,13 @@ class View:
         controls: SlideControls = NO_CONTROLS,
         *,
         on_paper: bool = False,
+        slug: str = "",
     ) -> None:
         self.library, self.state, self.controls = library, state, controls
         self._given_program = program
         self.on_paper = on_paper  # so show what a click would uncover
         self.stage = controls.stage
+        self.work = Workings(slug, state, controls)
         self.alterations = controls if isinstance(controls, Alterations) else UNALTERED
         self.trimming = controls if isinstance(controls, Trimming) else UNTRIMMED
         self.model_name = state.model or library.default
@@ -129,7 +99,9 @@ class View:
         return self._with(self.state, self.controls.model_copy(update={"stage": None}))
 
     def _with(self, state: State, controls: SlideControls) -> "View":
-        return View(self.library, self._given_program, state, controls, on_paper=self.on_paper)
+        view = View(self.library, self._given_program, state, controls, on_paper=self.on_paper)
+        view.work = self.work  # it is the same slide that will draw them again
+        return view
 
     @property
     def rival(self) -> str:
@@ -158,11 +130,18 @@ class View:
 
     @cached_property
     def head(self) -> int:
-        """Unless one is chosen, the head that leans most on the previous letter."""
+        """Unless one is chosen, the head that takes most from an earlier letter of the usual word.
+
+        That is judged once training has ended, so neither typing nor the step changes the head.
+        """
         if self.state.head is not None:
             return min(self.state.head, self.config.n_head - 1)
-        leanings = [habit[PREVIOUS] for habit in self.head_survey.habits[self.layer]]
-        return leanings.index(max(leanings))
+        tokens = tokens_of(self.trained, example_word(self.trained)[:OPENING_POSITION])
+        recorded = step_after(self.program, self.trained, tokens).recorded
+        return max(
+            range(self.config.n_head),
+            key=lambda h: max(recorded[address("attn_weights", self.layer, h)][1:-1], default=0),
+        )
 
     @property
     def likely_letters(self) -> str:
@@ -275,8 +254,12 @@ class View:
 
     def phase(self, stage: int) -> str:
         """A class for the part of a figure that appears at this stage of its sequence."""
-        now = self.stage
-        return "ahead" if now is not None and now < stage else ""
+        if self.stage is None or self.stage > stage:
+            return ""
+        return "ahead" if self.stage < stage else "arriving"
+
+    def has_reached(self, stage: int) -> bool:
+        return self.stage is None or self.stage >= stage
 
     def at_stage(self, *stages: int) -> bool:
         return self.stage is None or self.stage in stages

@@ -1,39 +1,36 @@
-"""One head's scores, shares and values, a row for each position."""
+"""One head's scores, attention weights and values, a row for each position."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from microgpt_talk.rendering.formats import rounded_to_total
-from microgpt_talk.rendering.view import Token, Vec, View
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import Token, View
+
+MOST_ROWS_NUMBERED = 8  # with more, only the largest weight is printed
 
 
-class Source(NamedTuple):
+class Attended(NamedTuple):
     """One position, as a head sees it."""
 
     token: Token
     key: Vec
     score: Vec
     share: Vec
-    shown_share: float  # rounded so that the column adds up
     value: Vec
 
 
-@dataclass(frozen=True)
-class OneHead:
-    sources: list[Source]
-    favourite: Source
-    favourite_dot: float  # its score before the division
+class OneHead(NamedTuple):
+    rows: list[Attended]
+    favourite: Attended
+
+    def is_numbered(self, row: Attended) -> bool:
+        return row is self.favourite or len(self.rows) <= MOST_ROWS_NUMBERED
 
 
 def one_head(view: View) -> OneHead:
     scores, shares = view.vec("attn_logits"), view.vec("attn_weights")
-    shown = rounded_to_total(shares.values)
-    sources = [
-        Source(
-            token, view.row("k_h", t), scores.part(t), shares.part(t), shown[t], view.row("v_h", t)
-        )
+    rows = [
+        Attended(token, view.row("k_h", t), scores.part(t), shares.part(t), view.row("v_h", t))
         for token in view.tokens
         for t in [token.position]
     ]
-    favourite = max(sources, key=lambda source: source.share.value)
-    return OneHead(sources, favourite, favourite.score.value * view.head_dim**0.5)
+    return OneHead(rows, max(rows, key=lambda row: row.share.value))

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from microgpt_talk.rendering.view import Vec, View
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import View
 
 HEADS_AT_ONCE = 4
 LEAST_LEANING = 0.08  # above an even share, to count as a habit

@@ -9,7 +9,8 @@ from microgpt.store.caches import per_model
 from microgpt.store.model import Model
 from microgpt.tracing.loops import Variables, trace_sample
 from microgpt_talk.drawing.marks import Choice, best, choices
-from microgpt_talk.rendering.view import Token, Vec, View
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import Token, View
 
 
 @per_model(256)

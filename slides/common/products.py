@@ -5,7 +5,8 @@ from itertools import accumulate
 from typing import Any
 
 from microgpt.sampling.trimming import likeliest_first
-from microgpt_talk.rendering.view import Vec, View
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import View
 
 MATRICES = {  # name: (as slides call it, its input, its output)
     "attn_wq": ("Wq", "attn_in", "q"),

@@ -16,7 +16,8 @@ from microgpt.store.model import Model
 from microgpt.vocabulary import Ids
 from microgpt_talk.drawing.marks import Choice, share_shade
 from microgpt_talk.rendering.formats import clipped, width_in_letters
-from microgpt_talk.rendering.view import Vec, View
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import View
 
 from .prompt import USUAL_LINE, Prompt, label, labels, printable, prompt_for
 

@@ -7,7 +7,8 @@ from microgpt.analysis.heads import survey_heads
 from microgpt.store.caches import per_model
 from microgpt.store.model import Model
 from microgpt_talk.drawing.marks import Heat, share_heat
-from microgpt_talk.rendering.view import MOST_POSITIONS_DRAWN, Vec, View
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import MOST_POSITIONS_DRAWN, View
 
 
 class HeadMap(NamedTuple):

@@ -13,7 +13,7 @@ from microgpt.analysis.heads import is_vowel
 from microgpt.store.caches import per_model
 from microgpt.store.model import Model
 from microgpt_talk.drawing.marks import Heat, heat
-from microgpt_talk.rendering.view import Vec
+from microgpt_talk.rendering.vec import Vec
 
 LETTERS_MAPPED = 40
 MAP_SLOTS = 14  # each way

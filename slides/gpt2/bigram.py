@@ -10,7 +10,8 @@ from microgpt.analysis.scores import Baselines, Loss, baselines, tested_loss
 from microgpt.sampling.reader import likeliest
 from microgpt.sampling.sampler import Sampler
 from microgpt_talk.drawing.marks import Choice, Heat, share_heat
-from microgpt_talk.rendering.view import Vec, View
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import View
 
 TABLE_TOKENS = 27
 ENOUGH_TO_JUDGE = 30  # names

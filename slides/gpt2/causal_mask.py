@@ -6,7 +6,8 @@ import numpy as np
 
 from microgpt.arrays.attention import future_mask
 from microgpt.arrays.kernels import softmax
-from microgpt_talk.rendering.view import Vec, View
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import View
 
 from ..common.prompt import Prompt, prompt_for
 from ..common.reading import all_at_once, first_letters, tiny

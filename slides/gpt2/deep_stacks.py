@@ -6,7 +6,8 @@ from pydantic import Field
 
 from microgpt.analysis import initialisation
 from microgpt_talk.rendering.state import Index, SlideControls
-from microgpt_talk.rendering.view import Vec, View
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import View
 
 DEPTHS = (4, 12, 24)
 

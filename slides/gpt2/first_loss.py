@@ -9,7 +9,8 @@ from microgpt.analysis import initialisation
 from microgpt.gpt2 import pretrained
 from microgpt.sampling.reader import likeliest
 from microgpt_talk.rendering.state import Index, SlideControls
-from microgpt_talk.rendering.view import Vec, View
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import View
 
 FIRST_STDS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 GPT2_BLIND_LOSS = math.log(pretrained.VOCAB_SIZE)

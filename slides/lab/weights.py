@@ -5,11 +5,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from microgpt_talk.rendering.state import (
-    Index,
-    Trait,
-)
-from microgpt_talk.rendering.view import Vec, View
+from microgpt_talk.rendering.state import Index, Trait
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import View
 
 from .bench import BenchControls
 

@@ -11,7 +11,8 @@ from microgpt.arrays.batches import Corpus
 from microgpt.tracing.loops import trace_training
 from microgpt_talk.drawing.marks import Heat, heat
 from microgpt_talk.rendering.code_pane import Binding
-from microgpt_talk.rendering.view import MOST_POSITIONS_DRAWN, Token, Vec, View
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import MOST_POSITIONS_DRAWN, Token, View
 
 
 class Question(NamedTuple):

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from microgpt.analysis.examples import example_word
-from microgpt_talk.rendering.view import MOST_POSITIONS_DRAWN, Vec, View
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import MOST_POSITIONS_DRAWN, View
 
 ROUNDING = 1e-12
 

@@ -5,11 +5,9 @@ from typing import Annotated, Any, NamedTuple
 
 from microgpt.tracing.loops import trace_sample
 from microgpt_talk.drawing.marks import Choice, choices
-from microgpt_talk.rendering.state import (
-    SlideControls,
-    Trait,
-)
-from microgpt_talk.rendering.view import MOST_POSITIONS_DRAWN, Token, Vec, View
+from microgpt_talk.rendering.state import SlideControls, Trait
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import MOST_POSITIONS_DRAWN, Token, View
 
 from ..common.passes import sample_variables
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from microgpt.sampling.trimming import likeliest_first
 from microgpt_talk.drawing.marks import Choice, best
-from microgpt_talk.rendering.view import Vec, View
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import View
 
 CONTEXTS_SHOWN = 4
 LETTERS_SHOWN = 3

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from microgpt_talk.drawing.marks import Choice, best
-from microgpt_talk.rendering.view import Vec, View
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import View
 
 
 class Part(NamedTuple):

@@ -8,11 +8,9 @@ from microgpt.sampling.sampler import write_names
 from microgpt.sampling.trimming import likeliest_first
 from microgpt.tracing.trace import watch
 from microgpt_talk.drawing.marks import Choice, axis_top, best, choices
-from microgpt_talk.rendering.state import (
-    SlideControls,
-    Trimming,
-)
-from microgpt_talk.rendering.view import Vec, View
+from microgpt_talk.rendering.state import SlideControls, Trimming
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import View
 
 from ..common.passes import leading_ids, present_round, sample_variables
 

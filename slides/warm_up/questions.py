@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from microgpt.tracing.trace import watch
-from microgpt_talk.rendering.view import Vec, View
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import View
 
 
 class Doubled(NamedTuple):

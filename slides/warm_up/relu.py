@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from microgpt_talk.rendering.view import Vec, View
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import View
 
 CURVE_POINTS = 12  # on each side of 0
 

@@ -7,11 +7,9 @@ from pydantic import Field
 
 from microgpt.tracing.trace import watch
 from microgpt_talk.drawing.marks import unit_for
-from microgpt_talk.rendering.state import (
-    Index,
-    SlideControls,
-)
-from microgpt_talk.rendering.view import Vec, View
+from microgpt_talk.rendering.state import Index, SlideControls
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import View
 
 LOUDEST = 2
 

@@ -8,7 +8,8 @@ from microgpt.gpt import Value
 from microgpt.recipes import Hyperparameters
 from microgpt_talk.drawing.marks import best
 from microgpt_talk.rendering.state import SlideControls
-from microgpt_talk.rendering.view import MOST_POSITIONS_DRAWN, Vec, View
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import MOST_POSITIONS_DRAWN, View
 
 from ..common.products import fullest_cell
 

@@ -35,6 +35,9 @@ export class Bar {
     element.addEventListener("compositionstart", () => element.classList.add("composing"));
     element.addEventListener("compositionend", () => element.classList.remove("composing"));
     session.on("status", (text) => update(this.connection, "textContent", text));
+    element.querySelector(".more").addEventListener("click", ({ target }) => {
+      target.ariaExpanded = element.classList.toggle("open");
+    });
     this.show(JSON.parse(element.dataset.shown));
   }
 
@@ -54,6 +57,7 @@ export class Bar {
 
   show(controls) {
     this.shown = controls;
+    this.#offer(controls.inputs);
     const names = [...this.model.options].map((option) => option.value);
     if (String(names) !== String(controls.models)) {
       this.model.replaceChildren(...controls.models.map((name) => new Option(name, name)));
@@ -80,6 +84,15 @@ export class Bar {
     const cannotRead = this.#isNewModel && controls.typed && !controls.prefix;
     this.#isNewModel = false;
     if (cannotRead) this.session.set(this.session.typing({ prefix: null }));
+  }
+
+  /** A deck's bar holds only what acts on the slide. An article's acts on all of it. */
+  #offer(inputs) {
+    const { dataset, children } = this.element;
+    if ([undefined, inputs.join(" ")].includes(dataset.inputs)) return;
+    dataset.inputs = inputs.join(" ");
+    for (const child of children)
+      if (child.dataset.input) child.hidden = !inputs.includes(child.dataset.input);
   }
 
   #showSlider(slider, value, text) {

@@ -6,10 +6,8 @@ export function listenToSwipes(run) {
   let start = null;
   addEventListener("touchstart", ({ touches, target }) => {
     const isZoomed = visualViewport.scale > 1.01;
-    const figure = target.closest("figure, .code");
-    const scrollsSideways = figure && figure.scrollWidth > figure.clientWidth + 20;
     start =
-      touches.length === 1 && !isZoomed && !scrollsSideways && !target.closest("input, .chips")
+      touches.length === 1 && !isZoomed && !target.closest("input, textarea, .chips, dialog")
         ? touches[0]
         : null;
     // A playing figure may replace the touched element, and its events then stop bubbling.

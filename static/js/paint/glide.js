@@ -1,4 +1,4 @@
-// Bars move from their old size to their new one. All else holds still.
+// Bars move from their old size to their new one.
 
 const GLIDE_MS = 130;
 const FRAME_MS = 16;

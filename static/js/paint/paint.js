@@ -2,6 +2,7 @@
 
 import { glideFor } from "./glide.js";
 import { morph } from "./morph.js";
+import { travelFor } from "./travel.js";
 
 const painted = new WeakMap();
 
@@ -21,6 +22,8 @@ export function paint(root, frame) {
 function repaint(region, html) {
   const fresh = Object.assign(document.createElement("div"), { innerHTML: html });
   const glide = glideFor(region, fresh);
+  const travel = travelFor(region, fresh);
   morph(region, fresh);
   glide();
+  travel();
 }

@@ -18,7 +18,8 @@ export function keepToTheLecture(session, base) {
   session.on("move", (cause) => {
     const wanted = session.params.get("lecture");
     if ((wanted ?? usual) === name) return;
-    if (!wanted && cause === "viewer") session.set({ lecture: name }); // a reset keeps the lecture
+    if (!wanted && cause === "viewer")
+      session.set({ lecture: name }); // a reset keeps the lecture
     else load(session.slug);
   });
   addEventListener("click", ({ target }) => {

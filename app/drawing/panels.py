@@ -1,0 +1,52 @@
+"""A figure is a few panels, which CSS sets side by side on the stage and stacks on a phone.
+
+Each of these wraps the body of a `{% call %}`.
+"""
+
+from collections.abc import Callable
+
+from markupsafe import Markup, escape
+
+from .boxes import Box
+
+WIDEST_CANVAS = 500  # any wider, and its text would be too small on a phone
+NARROW_CANVAS = 284  # two of these share a row on a phone
+
+
+def panel(
+    title: str = "",
+    *,
+    number: int | None = None,
+    phase: str = "",
+    follows: bool = False,
+    style: str = "",
+    caller: Callable[[], str],
+) -> Markup:
+    """Canvases and sentences under a heading. `follows` draws an arrow from the panel before."""
+    digit = "" if number is None else f'<span class="digit index">{number}</span>'
+    heading = f"<h2>{digit}<span>{escape(title)}</span></h2>" if title else ""
+    classes = f"panel {phase} {style}{' follows' * follows}"
+    return Markup(
+        f'<div class="{classes}"{" inert" * (phase == "ahead")}>{heading}{caller()}</div>'
+    )
+
+
+def canvas(width: float, height: float, *, caller: Callable[[Box], str]) -> Markup:
+    """A drawing with coordinates of its own. The body is handed its box."""
+    if width > WIDEST_CANVAS:
+        raise ValueError(f"A canvas may be {WIDEST_CANVAS} wide, not {width}. Use two panels.")
+    return Markup(
+        f'<svg class="{"narrow" * (width <= NARROW_CANVAS)}" width="{width:g}" height="{height:g}"'
+        f' viewBox="0 0 {width:g} {height:g}">'
+        f"{caller(Box(0, 0, width, height))}</svg>"
+    )
+
+
+def stacked(*, caller: Callable[[], str]) -> Markup:
+    """Panels one above another."""
+    return Markup(f'<div class="stacked">{caller()}</div>')
+
+
+def side_by_side(*, caller: Callable[[], str]) -> Markup:
+    """Panels in a row, inside `stacked`. The figure itself is such a row."""
+    return Markup(f'<div class="side-by-side">{caller()}</div>')

@@ -1,0 +1,98 @@
+"""Words, letters and named boxes. Text is centred unless its style is `start` or `end`."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from markupsafe import Markup, escape
+
+from ..rendering.formats import num
+from ..rendering.vec import Vec
+from .boxes import Box, Place, Point
+from .markup import explained, rect, spot, translate
+
+BOS_WIDTH = 40
+
+
+def text(place: Place, words: object, style: str = "") -> Markup:
+    """A label of a few words. In a box, `start` and `end` set it against that side.
+
+    Styles: a tone, strong, large, huge, mono; `index` for a number that only counts or marks
+    a scale, and so needs no explaining.
+    """
+    return Markup(f'<text {spot(_anchor(place, style))} class="{style}">{escape(words)}</text>')
+
+
+def number(place: Place, cell: Vec, words: str | None = None, style: str = "") -> Markup:
+    """One cell of a variable, as text that explains itself on a click."""
+    printed = escape(num(cell.value) if words is None else words)
+    return Markup(
+        f'<text {spot(_anchor(place, style))} class="{style}"{explained(cell)}>{printed}</text>'
+    )
+
+
+@lru_cache(maxsize=4096)
+def letter(place: Place, label: str, style: str = "") -> Markup:
+    """A token's label. BOS is squeezed into a box that is too narrow for it."""
+    squeeze = ""
+    if label == "BOS":
+        style += " bos"
+        if isinstance(place, Box) and place.width < BOS_WIDTH:
+            squeeze = f' textLength="{place.width - 1:.0f}" lengthAdjust="spacingAndGlyphs"'
+    return Markup(f'<text {spot(place)} class="letter {style}"{squeeze}>{escape(label)}</text>')
+
+
+@lru_cache(maxsize=4096)
+def chip(box: Box, label: str, style: str = "") -> Markup:
+    """A token. Styles: now, drawn, faint, or a tone."""
+    side = min(box.width, box.height)
+    size = "huge" if side >= 80 else "large" if side >= 54 else ""
+    inside = letter(box.inset(2), label, size)
+    return Markup(f'<g class="chip {style}"><rect {rect(box)}/>{inside}</g>')
+
+
+@lru_cache(maxsize=1024)
+def pill(box: Box, words: str, style: str = "", var: str = "") -> Markup:
+    """A named step. `var` lights it together with that variable. Styles: learned, now."""
+    lit_with = f' data-var="{var}"' if var else ""
+    return Markup(f'<g class="pill {style}"{lit_with}><rect {rect(box)}/>{text(box, words)}</g>')
+
+
+@lru_cache(maxsize=1024)
+def operator(box: Box, symbol: str, style: str = "") -> Markup:
+    """A sign such as + or ×, in a circle that fills the box."""
+    return Markup(
+        f'<g class="operator {style}" {translate(box)}><circle r="{box.height / 2:.1f}"/>'
+        f'<text y="-1">{escape(symbol)}</text></g>'
+    )
+
+
+def card(box: Box, style: str = "") -> Markup:
+    """A ground for other parts. Styles: learned, now, empty."""
+    return Markup(f'<rect class="card {style}" {rect(box.inset(1))}/>')
+
+
+def outline(box: Box, tone: str = "") -> Markup:
+    return Markup(f'<rect class="outline {tone}" {rect(box.inset(-2))}/>')
+
+
+def dot(place: Place, radius: float = 7, style: str = "") -> Markup:
+    x, y = place.centre
+    return Markup(f'<circle class="point {style}" cx="{x:.1f}" cy="{y:.1f}" r="{radius:g}"/>')
+
+
+def moving(key: object, place: Place, *, caller: Callable[[Point], str]) -> Markup:
+    """Draws its body around the point that it is handed, and glides from where `key` last was."""
+    return Markup(f'<g data-moves="{escape(key)}" {translate(place)}>{caller(Point(0, 0))}</g>')
+
+
+def arriving(source: Place, target: Place, phase: str, *, caller: Callable[[], str]) -> Markup:
+    """A part at `target` that flies in from `source` when its stage comes: see `View.phase`."""
+    (x, y), (to_x, to_y) = source.centre, target.centre
+    return Markup(f'<g class="{phase}" data-from="{x - to_x:.0f} {y - to_y:.0f}">{caller()}</g>')
+
+
+def _anchor(place: Place, style: str) -> Place:
+    if isinstance(place, Box):
+        styles = style.split()
+        return place.left if "start" in styles else place.right if "end" in styles else place
+    return place

@@ -1,0 +1,26 @@
+"""Finds the number that a click asks about."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+from urllib.parse import parse_qsl
+
+from .inspector import Explanation, Inquiry, Listing, inspect, inspect_working
+from .view import View
+
+if TYPE_CHECKING:
+    from .talk import Talk
+
+
+def explain(talk: Talk, query: Mapping[str, str]) -> tuple[View, Explanation | Listing]:
+    inquiry = Inquiry.parse(query)
+    if "slide" not in query:
+        view = View(talk.library, talk.program, inquiry, inquiry)
+        return view, inspect(view, inquiry)
+    catalogue, slug = talk.lecture.catalogue, query["slide"]
+    others = {catalogue.listing.slug: catalogue.listing, **catalogue.benches}
+    unit = others.get(slug) or talk.lecture[slug].slide
+    view = talk.view(unit, dict(parse_qsl(query.get("state", ""), keep_blank_values=True)))
+    talk.templates.run(unit, view)
+    return view, inspect_working(view, inquiry)

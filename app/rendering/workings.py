@@ -1,0 +1,86 @@
+"""Numbers that a slide works out for itself, such as a mean, and the arithmetic behind each.
+
+A working is found again by drawing its slide again, so the page carries only its place in line.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from microgpt.store.caches import cached_property
+
+from .state import SlideControls, State
+from .vec import Vec
+
+ADDRESS = "working"
+
+# Words and signs, plain numbers, and single cells, which lead on to explanations of their own.
+Formula = Sequence[str | float | Vec]
+
+
+class Working(NamedTuple):
+    name: str
+    values: Sequence[float]
+    formula: Callable[[int], Formula]  # of one cell, and only made when someone asks
+    note: str
+
+
+class Workings:
+    """One slide's, in one state. Each method gives a `Vec` that any part can draw."""
+
+    def __init__(self, slug: str, state: State, controls: SlideControls) -> None:
+        self._slug, self._state, self._controls = slug, state, controls
+        self.made: list[Working] = []
+
+    @cached_property
+    def query(self) -> str:
+        """All that it takes to draw this slide again."""
+        fields = self._state.model_dump(exclude_defaults=True)
+        fields |= self._controls.model_dump(exclude_defaults=True)
+        # The inspector has fields of its own. A host looks for the model and the lecture outside.
+        outside = {name: fields[name] for name in ("model", "lecture") if name in fields}
+        return urlencode({"slide": self._slug, "state": urlencode(fields), **outside})
+
+    def cells(
+        self, name: str, values: Sequence[float], formula: Callable[[int], Formula], note: str = ""
+    ) -> Vec:
+        self.made.append(Working(name, values, formula, note))
+        return Vec(values, f"{ADDRESS}.{len(self.made) - 1}", 0, self.query)
+
+    def number(self, name: str, value: float, *formula: str | float | Vec, note: str = "") -> Vec:
+        """A count or a setting has no formula: its `note` says where it comes from."""
+        return self.cells(name, [value], lambda _: formula, note)
+
+    def products(self, name: str, a: Vec, b: Vec, note: str = "") -> Vec:
+        values = [x * y for x, y in zip(a.values, b.values, strict=True)]
+        return self.cells(name, values, lambda i: [a.part(i), "×", b.part(i)], note)
+
+    def total(self, name: str, parts: Vec | Sequence[Vec], note: str = "") -> Vec:
+        return self.cells(name, [sum(_values(parts))], lambda _: _sum_of(parts), note)
+
+    def mean(self, name: str, parts: Vec | Sequence[Vec], note: str = "") -> Vec:
+        value = sum(_values(parts)) / len(parts)
+        return self.cells(name, [value], lambda _: ["(", *_sum_of(parts), ") ÷", len(parts)], note)
+
+    def difference(self, name: str, a: Vec, b: Vec, note: str = "") -> Vec:
+        return self.number(name, a.value - b.value, a, "−", b, note=note)
+
+    def length(self, name: str, vec: Vec, note: str = "") -> Vec:
+        value = math.hypot(*vec.values)
+        return self.cells(name, [value], lambda _: ["√(", *_sum_of(vec, "²"), ")"], note)
+
+    def rms(self, name: str, vec: Vec, note: str = "") -> Vec:
+        def formula(_: int) -> Formula:
+            return ["√((", *_sum_of(vec, "²"), ") ÷", len(vec), ")"]
+
+        return self.cells(name, [math.hypot(*vec.values) / len(vec) ** 0.5], formula, note)
+
+
+def _values(parts: Vec | Sequence[Vec]) -> Sequence[float]:
+    return parts.values if isinstance(parts, Vec) else [part.value for part in parts]
+
+
+def _sum_of(parts: Vec | Sequence[Vec], after_each: str = "") -> list[str | Vec]:
+    cells = [parts.part(i) for i in range(len(parts))] if isinstance(parts, Vec) else parts
+    return [item for cell in cells for item in ("+", cell, after_each) if item != ""][1:]
