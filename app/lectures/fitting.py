@@ -15,6 +15,8 @@ from ..rendering.formats import width_in_letters
 if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode
 
+    from .formulas import Formula
+
 MOST_TITLE_LETTERS = 80
 SMALLEST_CODE = 18
 LETTER, CODE_LETTER = 0.53, 0.6
@@ -55,9 +57,8 @@ def _height(block: SyntaxTreeNode, width: float, size: int) -> float:
             widest = max(map(width_in_letters, lines), default=0) * CODE_LETTER * scale
             return (len(lines) * 1.4 + 1.4) * scale if widest + 2 <= width else math.inf
         case "math_block":
-            rows = block.content.count(r"\\") + 1
-            is_tall = any(sign in block.content for sign in (r"\frac", r"\sum", r"\prod", r"\int"))
-            return rows * (3.4 if is_tall else 1.7) if _symbols(block) / rows < width else math.inf
+            formula: Formula = block.meta["formula"]
+            return formula.height + 0.3 if formula.width + 2 <= width else math.inf
         case "table":
             rows_of_cells = [row.children for part in block.children for row in part.children]
             return sum(
@@ -70,19 +71,15 @@ def _height(block: SyntaxTreeNode, width: float, size: int) -> float:
 
 
 def _wrapped(block: SyntaxTreeNode, width: float) -> float:
-    lines = [0.0]  # as the writer broke them
+    lines, tallest = [0.0], LINE  # as the writer broke them
     for node in block.walk():
         if node.type == "hardbreak":
             lines.append(0)
         elif node.type.startswith("math_inline"):
-            lines[-1] += _symbols(node)
+            formula: Formula = node.meta["formula"]
+            lines[-1] += formula.width
+            tallest = max(tallest, formula.height)
         elif node.type in ("text", "code_inline", "softbreak"):
             each = LETTER if node.type == "text" else CODE_LETTER
             lines[-1] += (width_in_letters(node.content) or 1) * each
-    return LINE * sum(max(1, math.ceil(line / width)) for line in lines)
-
-
-def _symbols(formula: SyntaxTreeNode) -> float:
-    """Its width, at a guess."""
-    html: str = formula.meta["html"]
-    return 0.6 * sum(len(piece.partition("<")[0]) for piece in html.split(">"))
+    return LINE * sum(max(1, math.ceil(line / width)) for line in lines) + tallest - LINE

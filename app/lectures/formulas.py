@@ -2,7 +2,8 @@
 
 import re
 from html import unescape
-from xml.etree.ElementTree import tostring
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 
@@ -13,7 +14,13 @@ NOT_LAYOUT = ("href", "style", "class", "id", "src")
 OPERANDS = {"mfrac": 2, "mroot": 2, "msub": 2, "msup": 2, "msubsup": 3}
 
 
-def as_mathml(latex: str, *, is_block: bool) -> str:
+class Formula(NamedTuple):
+    mathml: str
+    width: float  # in ems, roughly
+    height: float
+
+
+def typeset(latex: str, *, is_block: bool) -> Formula:
     if len(latex) > MOST_CHARACTERS:
         raise InputError(f"A formula may have {MOST_CHARACTERS:,} characters.")
     unreadable = f"The formula “{latex.strip()}” cannot be read"
@@ -33,4 +40,20 @@ def as_mathml(latex: str, *, is_block: bool) -> str:
             raise InputError(f"{unreadable}: a part of it is missing.")
         element.text = element.text and unescape(element.text)
         element.attrib = {k: v for k, v in element.attrib.items() if k not in NOT_LAYOUT}
-    return tostring(math, encoding="unicode", short_empty_elements=False)
+    return Formula(tostring(math, encoding="unicode", short_empty_elements=False), *_size(math))
+
+
+def _size(element: Element) -> tuple[float, float]:
+    if not len(element):
+        return len(element.text or "") * (1.1 if element.tag == "mo" else 0.62), 1.2
+    widths, heights = zip(*map(_size, element), strict=True)
+    match element.tag:
+        case "mfrac" | "mtable":
+            return max(widths) + 0.4, sum(heights) + 0.3 * len(heights)
+        case "mtr":
+            return sum(widths) + 0.8 * len(widths), max(heights)
+        case "munder" | "mover" | "munderover":
+            return max(widths), heights[0] + 0.7 * sum(heights[1:])
+        case "msub" | "msup" | "msubsup":
+            return widths[0] + 0.7 * max(widths[1:]), heights[0] + 0.35 * sum(heights[1:])
+    return sum(widths), max(heights)

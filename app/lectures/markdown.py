@@ -43,7 +43,7 @@ class Document:
         """`slugs` has each name by which a link may lead to a slide."""
         self._folder, self._path, self._slugs = folder, path, slugs
         self._faults: list[Fault] = []
-        self._pictures = 0
+        self._picture_count = 0
         tokens, line = _parser().parse(text), 1
         for block in tokens:
             line = block.map[0] + 1 if block.map else line
@@ -52,25 +52,25 @@ class Document:
                 line += token.type in ("softbreak", "hardbreak")
         if self._faults:
             raise LectureError(self._faults)
-        self._blocks = SyntaxTreeNode(tokens).children
+        self._pictures = _take_pictures(tokens)
+        self._blocks = [block for block in SyntaxTreeNode(tokens).children if not _is_blank(block)]
 
     def take_title(self) -> str:
         if not self._blocks or self._blocks[0].type != "heading":
             return ""
-        heading = self._blocks.pop(0)
-        return "".join(n.content for n in heading.walk() if n.type != "inline" and not n.children)
+        return "".join(node.content for node in _leaves(self._blocks.pop(0)))
 
     def words(self, figure: Slide | None) -> Words:
         notes, takeaway = (
             [child for b in self._blocks if b.type == f"container_{part}" for child in b.children]
             for part in PARTS
         )
-        shown = [block for block in self._blocks if not block.type.startswith("container_")]
-        if shown and figure and figure.facts.layout != "split":
+        body = [block for block in self._blocks if not block.type.startswith("container_")]
+        pictures = self._pictures
+        if (body or pictures) and figure and figure.facts.layout != "split":
             message = f"“{figure.slug}” fills the stage. Put this under ::: takeaway or ::: notes."
-            raise LectureError([self._fault(shown[0], message)])
-        pictures = [block for block in shown if _is_only_pictures(block)]
-        body = [block for block in shown if block not in pictures]
+            fault = self._fault(body[0], message) if body else Fault(self._path, None, message)
+            raise LectureError([fault])
         room = fitting.BESIDE_PICTURES if pictures else fitting.WHOLE_STAGE
         if figure:
             room = fitting.BESIDE_A_FIGURE
@@ -78,7 +78,7 @@ class Document:
         self._fit(takeaway, fitting.TAKEAWAY)
         return Words(
             body=_html(body),
-            pictures=_html([n for block in pictures for n in _outermost_pictures(block)]),
+            pictures=Markup(_parser().renderer.render(pictures, _parser().options, {})),
             takeaway=Markup(" ").join(_html([n]) for n in _inlines(takeaway)),
             notes=_html(notes),
             size=self._fit(body, room),
@@ -103,10 +103,10 @@ class Document:
     def _prepare(self, token: Token, line: int) -> None:
         try:
             if token.type.startswith("math_"):
-                from .formulas import as_mathml
+                from .formulas import typeset
 
                 is_block = token.type != "math_inline"
-                token.meta["html"] = as_mathml(token.content, is_block=is_block)
+                token.meta["formula"] = typeset(token.content, is_block=is_block)
             elif token.type == "image":
                 token.attrs["src"] = self._picture(unquote(str(token.attrs["src"])))
             elif token.type == "link_open":
@@ -134,8 +134,8 @@ class Document:
     def _picture(self, name: str) -> str:
         if name.lower().startswith((*WEB_LINKS, "//", "data:")):
             raise InputError("A picture must be a file in the lecture’s folder. Save it there.")
-        self._pictures += 1
-        if self._pictures > MOST_PICTURES:
+        self._picture_count += 1
+        if self._picture_count > MOST_PICTURES:
             raise InputError(f"A slide may have {MOST_PICTURES} pictures.")
         suffix = Path(name).suffix.lower()
         if not (media_type := PICTURE_TYPES.get(suffix)):
@@ -174,7 +174,7 @@ def _parser() -> MarkdownIt:
 
 
 def _formula(renderer: object, tokens: Sequence[Token], index: int, *_: Any) -> str:
-    return str(tokens[index].meta["html"])
+    return str(tokens[index].meta["formula"].mathml)
 
 
 def _highlighted(code: str, language: str, _: str) -> str:
@@ -198,14 +198,24 @@ def _inlines(blocks: Sequence[SyntaxTreeNode]) -> list[SyntaxTreeNode]:
     return [n for block in blocks for n in block.walk() if n.type in ("inline", "math_block")]
 
 
-def _outermost_pictures(block: SyntaxTreeNode) -> list[SyntaxTreeNode]:
-    return [node for node in block.children[0].children if node.type == "image"]
+def _take_pictures(tokens: list[Token]) -> list[Token]:
+    """Takes them out of the body, each with the link around it, to be set beside the words."""
+    taken, depth = [], 0
+    for block in tokens:
+        depth += block.nesting if block.type.startswith("container_") else 0
+        inline = block.children or []
+        while not depth and "image" in (kinds := [token.type for token in inline]):
+            at = kinds.index("image")
+            is_linked = at > 0 and kinds[at - 1 : at + 2] == ["link_open", "image", "link_close"]
+            picture = slice(at - is_linked, at + 1 + is_linked)
+            taken += inline[picture]
+            del inline[picture]
+    return taken
 
 
-def _is_only_pictures(block: SyntaxTreeNode) -> bool:
-    if block.type != "paragraph" or not _outermost_pictures(block):
-        return False
-    return all(
-        node.type in ("image", "softbreak") or (node.type == "text" and not node.content.strip())
-        for node in block.children[0].children
-    )
+def _is_blank(block: SyntaxTreeNode) -> bool:
+    return block.type == "paragraph" and not any(n.content.strip() for n in _leaves(block))
+
+
+def _leaves(block: SyntaxTreeNode) -> list[SyntaxTreeNode]:
+    return [n for n in block.walk() if n.token and n.type != "inline"]

@@ -40,7 +40,10 @@ def read_slide(
         message = f"Front matter is TOML, between two lines of {FENCE}."
         raise LectureError([Fault(path, 1, message)])
     read = _markdown if path.suffix.lower() == ".md" else _template
-    slide = read(catalogue, folder, name, slugs, Settings(path, front_matter), body)
+    try:
+        slide = read(catalogue, folder, name, slugs, Settings(path, front_matter), body)
+    except RecursionError as error:
+        raise InputError(f"{path} is nested too deeply.") from error
     if len(slide.facts.title) > MOST_TITLE_LETTERS:
         message = f"The title will not fit: there is room for {MOST_TITLE_LETTERS} letters."
         folder.remarks.append(Fault(path, None, message))

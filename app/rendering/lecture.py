@@ -36,7 +36,7 @@ class Words:
     """What a Markdown slide says, as HTML."""
 
     body: Markup
-    pictures: Markup  # those that stand alone, which are set beside the body
+    pictures: Markup  # set beside the body
     takeaway: Markup
     notes: Markup
     size: int  # of the body's type on the stage, in pixels

@@ -61,11 +61,11 @@ class Talk:
             return query
         opens, traits = as_query(entry.opens), fields_by_trait(entry.slide.controls)
         # A model may have been deleted, or be kept from the students.
-        models = traits[Trait.NAMES_A_MODEL.value]
-        dropped = [
-            name for name in models if name in opens and opens[name] not in self.library.names
-        ]
-        if "model" in dropped or ("model" in opens and _changes(query, opens, "model")):
+        named = [name for name in model_fields(entry.slide.controls) if name in opens]
+        dropped = [name for name in named if opens[name] not in self.library.names]
+        if "model" in dropped:  # and its letters may be a name from its list
+            return query
+        if "model" in opens and _changes(query, opens, "model"):
             dropped += traits[Trait.OF_ONE_MODEL.value]
         if _changes(query, opens, "prefix") or _changes(query, opens, "prompt"):
             dropped += traits[Trait.OF_ONE_TEXT.value]

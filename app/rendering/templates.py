@@ -55,9 +55,11 @@ class Templates:
         )
         for name in MACRO_FILES:
             environment.globals[name] = environment.get_template(f"macros/{name}.html").module
-        # These two are the same for every viewer and state.
+        # These two are the same in every state.
         environment.globals["where_we_are"] = cache(self.exports("macros/say.html").where_we_are)
-        environment.globals["dialogs"] = Markup(self.render("dialogs.html"))
+        environment.globals["dialogs"] = cache(
+            lambda role: Markup(self.render("dialogs.html", role=role))
+        )
 
     def render(self, name: str, **variables: Any) -> str:
         return self._environment.get_template(name).render(variables)

@@ -3,6 +3,7 @@
 export function listenToTicks(header) {
   const overview = header.closest("dialog");
   const download = header.querySelector("[name=download]");
+  if (!download) return; // a student has none
   const order = header.dataset.order.split(" ");
   const rank = (box) => order.indexOf(box.dataset.slug);
 

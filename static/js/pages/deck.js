@@ -84,7 +84,7 @@ const actions = {
     showDialog("overview");
     for (const card of cards)
       card.ariaCurrent = card.dataset.slide === session.slug ? "page" : null;
-    cards[slugs.indexOf(session.slug)].focus();
+    cards[slugs.indexOf(session.slug)]?.focus();
   },
   leave() {
     if (document.activeElement.matches("input, select")) return document.activeElement.blur();
@@ -111,7 +111,8 @@ const actions = {
   },
   async picture() {
     const { savePicture } = await import("../paint/picture.js");
-    savePicture(stage.querySelector("figure > svg"), session.slug);
+    const svg = stage.querySelector("figure > svg"); // a slide of words has none
+    if (svg) savePicture(svg, session.slug);
   },
 };
 

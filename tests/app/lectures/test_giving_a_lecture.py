@@ -127,7 +127,7 @@ def reciting(tmp_path, monkeypatch):
     names = [f"{a}{b}ra" for a in ("zo", "qui", "xa", "wy") for b in "bdgkt"]
     recipe = RECIPES["talk"].changed(num_steps=300, batch_size=8)
     Library().add(train(names, recipe, "pupils.txt").model, "pupils", names)
-    return write(tmp_path, '"mlp", { slide = "one-job", model = "pupils" }')
+    return write(tmp_path, '"mlp", { slide = "one-job", model = "pupils", prefix = "zobra" }')
 
 
 def test_a_model_that_a_slide_opens_on_needs_consent_to_leave(reciting, capsys):
@@ -136,6 +136,7 @@ def test_a_model_that_a_slide_opens_on_needs_consent_to_leave(reciting, capsys):
     sharing = lecturer.put("/api/class", json=place).json()
     assert (sharing["presented"], sharing["shared"]) == ("pupils", "talk")
     assert student.get("/parts/slides/one-job").json()["bar"]["model"] == "talk"
+    assert not re.search("pupils|zobra", student.get("/slides/one-job").text)
     assert "could give names away" in lecturer.get("/handout").text
     assert "model pupils" in lecturer.get("/handout?allow=pupils").text
     out = str(reciting.with_name("out.html"))

@@ -185,6 +185,16 @@ def test_no_picture_comes_from_outside_the_folder(tmp_path, name):
     assert "outside the lecture’s folder" in message
 
 
+def test_a_picture_is_set_beside_the_words_wherever_it_is_written(tmp_path):
+    (tmp_path / "a.svg").write_text("<svg/>")
+    html = body_of(
+        tmp_path, "- One\n  ![](a.svg)\n\n[![](a.svg)](https://example.org)\n\n![](a.svg)"
+    )
+    words, pictures = html.split('class="pictures"')
+    assert ("<img" in words, "<p>" in words, pictures.count("<img")) == (False, False, 3)
+    assert "https://example.org" in pictures
+
+
 def test_only_a_named_picture_is_served_and_an_export_holds_it(saved):
     [address] = re.findall(r'src="(pictures/[^"]+)"', frame(saved, "homework")["regions"]["figure"])
     assert saved.respond(f"/{address}").body == (SAVED / "square.png").read_bytes()
