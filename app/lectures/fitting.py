@@ -29,10 +29,10 @@ class Room(NamedTuple):
     sizes: tuple[int, ...]
 
 
-WHOLE_STAGE = Room(1400, 550, (40, 36, 32, 28, 24, 20))
-BESIDE_PICTURES = Room(740, 550, (36, 32, 28, 24, 20))
-BESIDE_A_FIGURE = Room(580, 520, (28, 24, 20))
-TAKEAWAY = Room(1050, 92, (25,))
+WHOLE_STAGE = Room(1400, 610, (40, 36, 32, 28, 24, 20))
+BESIDE_PICTURES = Room(740, 610, (36, 32, 28, 24, 20))
+BESIDE_A_FIGURE = Room(570, 440, (28, 24, 20))
+TAKEAWAY_BELOW, TAKEAWAY_BESIDE = Room(1500, 74, (26,)), Room(600, 200, (28,))
 
 
 def size_that_fits(blocks: Sequence[SyntaxTreeNode], room: Room) -> int | None:

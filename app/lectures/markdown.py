@@ -75,7 +75,8 @@ class Document:
         if figure:
             room = fitting.BESIDE_A_FIGURE
             room = room._replace(height=room.height // 2) if pictures else room
-        self._fit(takeaway, fitting.TAKEAWAY)
+        is_split = figure and figure.facts.layout == "split"
+        self._fit(takeaway, fitting.TAKEAWAY_BESIDE if is_split else fitting.TAKEAWAY_BELOW)
         return Words(
             body=_html(body),
             pictures=Markup(_parser().renderer.render(pictures, _parser().options, {})),
