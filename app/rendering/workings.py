@@ -39,7 +39,7 @@ class Workings:
         fields = self._state.model_dump(exclude_defaults=True)
         fields |= self._controls.model_dump(exclude_defaults=True)
         # The inspector has fields of its own. A host looks for the model and the lecture outside.
-        outside = {name: fields[name] for name in ("model", "lecture") if name in fields}
+        outside: dict[str, str] = {k: fields[k] for k in ("model", "lecture") if k in fields}
         return urlencode({"slide": self._slug, "state": urlencode(fields), **outside})
 
     def cells(
