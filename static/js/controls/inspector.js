@@ -2,6 +2,7 @@
 
 import { request } from "../transport.js";
 
+/** Fires "inspect" on the stage when its trail changes: the queries followed so far, or none. */
 export class Inspector {
   #trail = [];
   #place = null;
@@ -16,8 +17,16 @@ export class Inspector {
     stage.addEventListener("click", (event) => this.#onClick(event));
   }
 
+  /** Shows another window's trail, and marks its first number if that is drawn here. */
+  show(trail) {
+    if (isSame(trail, this.#trail)) return;
+    if (!trail.length) return this.close();
+    if (trail[0] !== this.#trail[0]) this.#startAt(numberFor(this.stage, trail[0]));
+    this.#show(trail);
+  }
+
   close() {
-    this.#trail = [];
+    this.#follow([]);
     this.#mark(null);
     if (this.panel.hidden) return;
     const hadFocus = this.panel.contains(document.activeElement);
@@ -27,7 +36,7 @@ export class Inspector {
 
   /** After a repaint, explains the number that now stands where the clicked one did, if any. */
   refresh() {
-    if (!this.#trail.length) return;
+    if (!this.#trail.length || !this.#place) return;
     const found = numberAt(this.#place);
     if (!found) return this.close();
     this.#mark(found);
@@ -57,13 +66,23 @@ export class Inspector {
       return this.session.set({ ...Object.fromEntries(picked), stage: null });
     }
     if (this.panel.contains(variable)) return this.#show([...this.#trail, queryFor(number)]);
-    this.#place = placeOf(number);
-    this.#mark(number);
+    this.#startAt(number);
     this.#show([queryFor(number)]);
   }
 
-  async #show(trail, { isQuiet = false } = {}) {
+  #startAt(number) {
+    this.#place = number && placeOf(number);
+    this.#mark(number);
+  }
+
+  #follow(trail) {
+    const isNew = !isSame(trail, this.#trail);
     this.#trail = trail;
+    if (isNew) this.stage.dispatchEvent(new CustomEvent("inspect", { detail: trail }));
+  }
+
+  async #show(trail, { isQuiet = false } = {}) {
+    this.#follow(trail);
     const query = trail.at(-1);
     const html = await request(`parts/inspector?${query}`).catch(() => null);
     if (this.#trail !== trail) return;
@@ -84,12 +103,28 @@ export class Inspector {
   }
 }
 
+const isSame = (trail, other) => trail.join("\n") === other.join("\n");
+
 /** A number's markup says all that identifies it. With no cell, it is the whole variable. */
 function queryFor({ variable, cell }) {
   const query = new URLSearchParams(variable.dataset.explain);
   query.set("var", variable.dataset.var);
   if (cell !== undefined) query.set("cell", cell);
   return query.toString();
+}
+
+/** The first drawing of the number that a query asks about. */
+function numberFor(stage, query) {
+  const cell = new URLSearchParams(query).get("cell") ?? undefined;
+  for (const variable of stage.querySelectorAll("[data-region] [data-explain]")) {
+    if (queryFor({ variable, cell }) !== query) continue;
+    if (cell === undefined) return inVector(variable, null);
+    const { rows, columns, turned } = variable.dataset;
+    const width = turned === undefined ? columns : rows;
+    if (width) return inMatrix(variable, Math.floor(cell / width), cell % width);
+    const element = cellsOf(variable).find(({ dataset }) => dataset.cell === cell);
+    if (element) return inVector(variable, element);
+  }
 }
 
 /** Small vectors have an element a cell. In a matrix, the place of the click tells. */
