@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 from .boxes import Box
 
 WIDEST_CANVAS = 500  # any wider, and its text would be too small on a phone
+WIDTH_PER_TEXT_SIZE = 32  # a phone has 362 px for a canvas, and text there needs 11
 NARROW_CANVAS = 284  # two of these share a row on a phone
 
 
@@ -31,10 +32,20 @@ def panel(
     )
 
 
-def canvas(width: float, height: float, *, caller: Callable[[Box], str]) -> Markup:
-    """A drawing with coordinates of its own. The body is handed its box."""
-    if width > WIDEST_CANVAS:
-        raise ValueError(f"A canvas may be {WIDEST_CANVAS} wide, not {width}. Use two panels.")
+def canvas(
+    width: float,
+    height: float,
+    *,
+    smallest_text: float | None = None,
+    caller: Callable[[Box], str],
+) -> Markup:
+    """A drawing with coordinates of its own. The body is handed its box.
+
+    A phone shrinks it to fit, so a wider one must say how large its `smallest_text` is, in pixels.
+    """
+    widest = smallest_text * WIDTH_PER_TEXT_SIZE if smallest_text else WIDEST_CANVAS
+    if width > widest:
+        raise ValueError(f"This canvas may be {widest:g} wide, not {width}. Use two panels.")
     return Markup(
         f'<svg class="{"narrow" * (width <= NARROW_CANVAS)}" width="{width:g}" height="{height:g}"'
         f' viewBox="0 0 {width:g} {height:g}">'
