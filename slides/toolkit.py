@@ -1,6 +1,7 @@
 """The names that every template can draw with."""
 
 from microgpt_talk.drawing import axes, curves, draw, formulas, geometry, marks, old, panels
+from microgpt_talk.rendering.gradients import Gradients
 
 from . import common
 
@@ -9,6 +10,7 @@ NAMES = {
     "curves": curves,
     "draw": draw,
     "marks": marks,
+    "Gradients": Gradients,
     "panel": panels.panel,
     "canvas": panels.canvas,
     "stacked": panels.stacked,

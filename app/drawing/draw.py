@@ -7,7 +7,7 @@ from .arrows import arrow, band, flow, line
 from .bars import bar, filled, ranking, signed_bars
 from .markup import explained
 from .shapes import arriving, card, chip, dot, letter, moving, number, operator, outline, pill, text
-from .vectors import grid, matrix, neuron, vector, weights
+from .vectors import gradients, grid, matrix, neuron, vector, weights
 
 __all__ = [
     "arriving",
@@ -20,6 +20,7 @@ __all__ = [
     "explained",
     "filled",
     "flow",
+    "gradients",
     "grid",
     "letter",
     "line",

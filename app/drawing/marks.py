@@ -19,12 +19,17 @@ from ..rendering.view import View
 SHADE_EDGES = (0.1, 0.3, 1, 2, 4)
 SHADES = ("n5", "n4", "n3", "n2", "n1", "z", "p1", "p2", "p3", "p4", "p5")
 SHARE_EDGES = (0.02, 0.1, 0.25, 0.45, 0.7)
+GRADIENT_ZOOM = 20  # gradients are small, so all of them are coloured as if this many times larger
 MOST_HEAT_LINES = 128
 
 
 def shade(value: float) -> str:
     level = bisect(SHADE_EDGES, abs(value))
     return SHADES[5 + level if value > 0 else 5 - level]
+
+
+def gradient_shade(gradient: float) -> str:
+    return shade(gradient * GRADIENT_ZOOM)
 
 
 def share_shade(share: float) -> str:
@@ -65,6 +70,10 @@ def heat(matrix: Array) -> Heat:
 @per_model(128)
 def weight_heat(model: Model, name: str, turned: bool = False) -> Heat:
     return heat(model.weights[name].T if turned else model.weights[name])
+
+
+def gradient_heat(gradients: Array) -> Heat:
+    return heat(gradients * GRADIENT_ZOOM)._replace(values=gradients, kind="gradient")
 
 
 class Choice(NamedTuple):

@@ -6,10 +6,11 @@ from functools import lru_cache
 from markupsafe import Markup, escape
 
 from ..rendering.formats import exact, num, pct, percent
+from ..rendering.gradients import GradientMatrix
 from ..rendering.vec import Vec
 from ..rendering.view import View
 from .boxes import Box, Place
-from .marks import Heat, shade, share_shade, weight_heat
+from .marks import Heat, gradient_heat, gradient_shade, shade, share_shade, weight_heat
 from .markup import as_control, explained, rect, spot
 from .shapes import outline
 
@@ -18,6 +19,7 @@ Format = Callable[[float], str]
 # Colour, printed text, text when pointed at, and the width of the widest printed text in ems.
 KINDS: dict[str, tuple[Format, Format, Format, float]] = {
     "signed": (shade, num, exact, 2.75),
+    "gradient": (gradient_shade, num, exact, 2.75),
     "share": (share_shade, percent, pct, 2.15),
 }
 
@@ -91,6 +93,12 @@ def weights(box: Box, view: View, name: str, *, turned: bool = False, pick: str 
     return matrix(box, heat, address, view.query(address), turned=turned, tone="learned", pick=pick)
 
 
+def gradients(box: Box, of: GradientMatrix, *, turned: bool = False) -> Markup:
+    """The gradient of each weight in a matrix."""
+    heat = gradient_heat(of.values.T if turned else of.values)
+    return matrix(box, heat, of.address, of.query, turned=turned, tone="gradient")
+
+
 def matrix(
     box: Box,
     heat: Heat,
@@ -119,7 +127,7 @@ def grid(box: Box, heat: Heat) -> Markup:
 
 def _paths(box: Box, heat: Heat) -> str:
     paths = "".join([f'<path class="{colour}" d="{path}"/>' for colour, path in heat.paths])
-    ground = "z" if heat.kind == "signed" else "blank"
+    ground = "blank" if heat.kind == "share" else "z"
     return (
         f'<g class="grid" data-scale="{heat.kind}" transform="translate({box.x:g} {box.y:g})'
         f' scale({box.width / heat.columns:g} {box.height / heat.rows:g})">'
