@@ -7,10 +7,10 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from markupsafe import Markup
 
+from microgpt.store.caches import cached_property
 from microgpt_talk.drawing import draw
 from microgpt_talk.drawing.boxes import Box, Point
 from microgpt_talk.drawing.marks import Heat, gradient_heat, heat, weight_heat
-from microgpt.store.caches import cached_property
 from microgpt_talk.rendering.gradients import Gradients
 from microgpt_talk.rendering.state import Index, SlideControls, Trait
 from microgpt_talk.rendering.vec import Vec

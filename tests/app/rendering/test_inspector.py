@@ -9,12 +9,13 @@ from urllib.parse import parse_qsl
 import pytest
 
 from microgpt.recipes import RECIPES
-from microgpt.tracing.program import shipped_program
 from microgpt.training.run import train
+from microgpt_talk import shipped
 from microgpt_talk.drawing import marks
 from microgpt_talk.rendering import formats
-from microgpt_talk.rendering.inspector import Inquiry, inspect
-from microgpt_talk.rendering.view import View
+from microgpt_talk.rendering.explaining import explain
+from microgpt_talk.rendering.inspector import Listing
+from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.store.library import Library
 
 import talks
@@ -26,6 +27,7 @@ NOTHING_TO_CLICK = {
     *("gpt2-block", "first-loss", "deep-stacks", "tiny-gpt", "real-gpt2", "say-it"),
     *("compare", "expression"),
 }
+SHADES = {"signed": marks.shade, "share": marks.share_shade, "gradient": marks.gradient_shade}
 STATES = [
     {},
     {"prefix": "", "temperature": 0.5, "seed": 1, "loudness": 1},
@@ -111,9 +113,9 @@ def check(html, library, rng):
 
     def ask(attributes, **more):
         asked = dict(parse_qsl(attributes["data-explain"], keep_blank_values=True))
-        assert "model" in asked
-        inquiry = Inquiry(**asked | more, var=attributes["data-var"])
-        return inspect(View(library, shipped_program(), inquiry, inquiry), inquiry)
+        assert "model" in asked or "slide" in asked
+        query = asked | talks.as_query(more) | {"var": attributes["data-var"]}
+        return explain(shipped.talk(library), query)[1]
 
     compared = []
     for element in Clickables(html).found:
@@ -121,7 +123,10 @@ def check(html, library, rng):
         first = int(element.cells[0].attributes["data-cell"]) if element.cells else None
         alone = {"first": first, "count": 1} if "data-cell" in attributes else {}
         listing = ask(attributes, **alone)
-        values = listing.cells.values
+        # A slide's lone working is explained at once.
+        is_listing = isinstance(listing, Listing)
+        cells = listing.cells if is_listing else Vec([listing.value])
+        values = cells.values
         if "data-rows" in attributes:
             assert listing.total == int(attributes["data-rows"]) * int(attributes["data-columns"])
         elif " row" in attributes.get("data-value", ""):
@@ -130,20 +135,21 @@ def check(html, library, rng):
         elif "data-value" in attributes:
             assert attributes["data-value"] == formats.summary(values[0] if alone else values)
         elif element.cells:
-            assert first == listing.cells.first
+            assert first == cells.first
             for cell, value in zip(element.cells, values, strict=True):
                 is_share = attributes.get("data-scale") == "share"
                 if cell.text:
                     assert_prints(cell.text, value, is_share)
                 elif "data-scale" in attributes:
-                    shade = marks.share_shade(value) if is_share else marks.shade(value)
+                    shade = SHADES[attributes["data-scale"]](value)
                     assert shade in cell.attributes["class"].split()
-        compared += [(attributes, *cell) for cell in enumerate(values, listing.cells.first)]
+        compared += [(attributes, *cell) for cell in enumerate(values, cells.first)]
     # An explanation runs the model again, so only a few are asked for.
     for attributes, cell, value in rng.sample(compared, min(len(compared), 2)):
         explanation = ask(attributes, cell=cell)
         assert explanation.value == pytest.approx(value, abs=1e-9)
-        assert explanation.formula or explanation.history
+        is_a_count = attributes["data-var"].startswith("working") and explanation.place
+        assert explanation.formula or explanation.history or is_a_count
     return len(compared)
 
 
