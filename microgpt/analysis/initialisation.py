@@ -49,9 +49,9 @@ class Growth(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def growth(model: Model, n_layer: int, scaled: bool, dropout: float) -> Growth:
+def growth(model: Model, n_layer: int, scaled: bool) -> Growth:
     config = replace(model.config, n_layer=n_layer)
-    network = Network(config, initial_gpt2(config, model.vocab_size, 0, scaled), dropout)
+    network = Network(config, initial_gpt2(config, model.vocab_size, 0, scaled))
     network.final_x(some_text(model))
     stream = [network.embedded, *(half.y for half in network.blocks)]
     return Growth([float(x.var()) for x in stream], (stream[-1] - stream[-2])[-1].tolist())

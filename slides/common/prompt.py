@@ -51,7 +51,7 @@ class Prompt(NamedTuple):
 def prompt_for(view: View, reader: Reader, usual: str = USUAL_LINE, least: int = 1) -> Prompt:
     vocabulary, given = reader.vocabulary, view.state.prompt
     # A link can hold line breaks, which the field would drop.
-    typed = _opening(reader, usual) if given is None else given.replace("\n", "").replace("\r", "")
+    typed = opening(reader, usual) if given is None else given.replace("\n", "").replace("\r", "")
     try:
         read, ids, problem = typed, vocabulary.encode(typed), ""
     except InputError as error:
@@ -63,7 +63,7 @@ def prompt_for(view: View, reader: Reader, usual: str = USUAL_LINE, least: int =
 
 
 @lru_cache(maxsize=8)
-def _opening(reader: Reader, usual: str) -> str:
+def opening(reader: Reader, usual: str) -> str:
     """A model that cannot read the usual line opens on one of its own."""
     vocabulary, sampler = reader.vocabulary, Sampler()
     if vocabulary.readable_start(usual) == usual:

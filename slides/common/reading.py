@@ -24,15 +24,19 @@ from .prompt import USUAL_LINE, Prompt, label, labels, printable, prompt_for
 CANDIDATES = 6
 LONGEST_GUESS, LONGEST_CHIP = 11, 24
 MOST_PINNED, PINNED_SHARE = 3, 0.05
-LETTER_WIDTH, CHIP_PADDING = 12, 8
+# The page wraps the chips itself. These follow `.tokens` in figure.css, to know how many fit.
+LETTER_WIDTH, CHIP_PADDING, CHIP_GAP = 13.2, 8, 3
+CHIP_ROOM, CHIP_ROWS = 900, 2
 
 
 class Chip(NamedTuple):
     label: str
-    x: float
+    share: float
     row: int
-    width: float
-    shade: str
+
+    @property
+    def shade(self) -> str:
+        return share_shade(self.share)
 
 
 @dataclass(frozen=True)
@@ -41,54 +45,61 @@ class ReadingFigure:
     layer: int
     head: int
     count: int  # of the prompt's tokens, how many the model has room for
-    pieces: list[Chip]  # in two rows
+    pieces: list[Chip]
     favourite: tuple[str, float]  # the token with the largest share
     candidates: list[Choice]
-    by_layer: list[tuple[str, float]]  # the best guess after the embedding and after each layer
-    continuation: str
+    written: list[str]  # the lines that it goes on with
     variables: dict[str, Any]
+    reader: Reader
+    found: Reading
+
+    @property
+    def by_layer(self) -> list[Choice]:
+        """The best guess after the embedding and after each layer, at temperature 1."""
+        return _by_layer(self.reader, self.found)
+
+
+def layer_and_head(view: View, reader: Reader) -> tuple[int, int]:
+    config, state = reader.config, view.state
+    return min(state.layer, config.n_layer - 1), min(state.head or 0, config.n_head - 1)
 
 
 def reading(
     view: View, reader: Reader, continue_for: int, usual: str = USUAL_LINE
 ) -> ReadingFigure:
-    prompt, config, sampler = prompt_for(view, reader, usual), reader.config, view.trimming_sampler
+    prompt, sampler = prompt_for(view, reader, usual), view.trimming_sampler
     ids = prompt.ids[-reader.room :]
     found = reader.read(ids)
-    layer, head = (
-        min(view.state.layer, config.n_layer - 1),
-        min(view.state.head or 0, config.n_head - 1),
-    )
+    layer, head = layer_and_head(view, reader)
     shares = found.shares[layer, head].tolist()
     chips = [clipped(text, LONGEST_CHIP) for text in labels(reader, ids)]
     [probs] = sampler.probs(found.logits[None])
-    candidates = [
-        Choice(i, _guess(reader, i), float(probs[i]), Vec([float(probs[i])]))
-        for i in likeliest(found.logits, CANDIDATES)
-    ]
     most = shares.index(max(shares))
     return ReadingFigure(
         prompt=prompt,
         layer=layer,
         head=head,
         count=len(ids),
-        pieces=_flow(chips, shares, 870, 2),
+        pieces=_flow(chips, shares, CHIP_ROOM, CHIP_ROWS),
         favourite=(chips[most], shares[most]),
-        candidates=candidates,
-        by_layer=_by_layer(reader, found),
-        continuation=_continuation(reader, ids, continue_for, sampler),
+        candidates=[_guess(reader, probs, i) for i in likeliest(found.logits, CANDIDATES)],
+        written=_continuation(reader, ids, continue_for, sampler),
         variables={
             "x": found.stream[-1].tolist(),
-            "shares": shares,
             "tokens": list(ids),
             "ids": list(ids),
             "context": list(ids),
+            "count": continue_for,
+            "room": reader.room,
         },
+        reader=reader,
+        found=found,
     )
 
 
-def _guess(reader: Reader, token: int) -> str:
-    return clipped(label(reader, token), LONGEST_GUESS)
+def _guess(reader: Reader, probs: np.ndarray, token: int) -> Choice:
+    chance = float(probs[token])
+    return Choice(token, clipped(label(reader, token), LONGEST_GUESS), chance, Vec([chance]))
 
 
 def _flow(chips: list[str], shares: list[float], room: float, rows: int) -> list[Chip]:
@@ -114,20 +125,20 @@ def _wrap(chips: list[tuple[str, float]], room: float) -> list[Chip]:
         width = width_in_letters(text) * LETTER_WIDTH + CHIP_PADDING
         if x + width > room:
             x, row = 0, row + 1
-        pieces.append(Chip(text, x, row, width, share_shade(share)))
-        x += width + 3
+        pieces.append(Chip(text, share, row))
+        x += width + CHIP_GAP
     return pieces
 
 
 @lru_cache(maxsize=64)
-def _by_layer(reader: Reader, found: Reading) -> list[tuple[str, float]]:
-    probs = softmax(reader.logits_by_layer(found))
-    return [(_guess(reader, int(p.argmax())), float(p.max())) for p in probs]
+def _by_layer(reader: Reader, found: Reading) -> list[Choice]:
+    return [_guess(reader, p, int(p.argmax())) for p in softmax(reader.logits_by_layer(found))]
 
 
 @lru_cache(maxsize=64)
-def _continuation(reader: Reader, ids: Ids, count: int, sampler: Sampler) -> str:
-    return printable(reader.vocabulary.utf8(reader.write(ids, count, sampler, sampler.rng(0))))
+def _continuation(reader: Reader, ids: Ids, count: int, sampler: Sampler) -> list[str]:
+    utf8 = reader.vocabulary.utf8(reader.write(ids, count, sampler, sampler.rng(0)))
+    return [printable(line) for line in utf8.split(b"\n")]
 
 
 def tiny(view: View) -> Reader:

@@ -28,6 +28,20 @@ class Bigram:
     loss: Loss | None  # the model's
     total: int  # pairs in the present token's row
 
+    @property
+    def losses(self) -> list[tuple[str, Vec | None, str]]:
+        """Each bar's name, loss and style."""
+        bars = [
+            ("a blind guess", self.baselines.uniform, "rest"),
+            ("this table", self.baselines.bigram, "weights"),
+            ("the model", self.loss.value if self.loss else None, "now"),
+        ]
+        return [(name, None if loss is None else Vec([loss]), style) for name, loss, style in bars]
+
+    @property
+    def worst_loss(self) -> float:
+        return max(loss.value for _, loss, _ in self.losses if loss)
+
 
 def bigram(view: View) -> Bigram:
     table = pair_table(view.examples)

@@ -3,11 +3,19 @@
 from typing import Annotated
 
 from microgpt.gpt2 import pretrained
+from microgpt.store import model_file
 from microgpt_talk.rendering.state import SlideControls, Trait, Trimming
 
-USUAL_SENTENCE = "The talk was over, and the students began to"
+from ..common.program import GPT2_SMALL_PARAMETERS
+
+USUAL_SENTENCE = "The capital of France is Paris. The capital of Italy is"
+TOKENS_WRITTEN = 12
 GPT2 = pretrained  # its sizes, and the facts of its download
 
 
 class Controls(SlideControls, Trimming, frozen=True):
     continued: Annotated[bool, Trait.OF_ONE_TEXT] = False  # write on from the prompt
+
+
+def times_microgpt() -> int:
+    return round(GPT2_SMALL_PARAMETERS / model_file.shipped("talk").parameter_count)

@@ -1,16 +1,17 @@
 """Parameters and memory, from microgpt to the largest models."""
 
 import math
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 
 from pydantic import Field
 
 from microgpt.arrays.parameters import count_parameters
 from microgpt.gpt2 import pretrained
-from microgpt.recipes import Hyperparameters
+from microgpt.recipes import TINY_GPT, Hyperparameters
+from microgpt.store import model_file
 from microgpt_talk.rendering.state import SlideControls
-from microgpt_talk.rendering.view import View
+from microgpt_talk.rendering.vec import Vec
 
 BYTES_IN_FLOAT32 = 4
 
@@ -22,13 +23,14 @@ class Controls(SlideControls, frozen=True):
     vocabulary: int = Field(default=pretrained.VOCAB_SIZE, ge=1, le=999_999)
 
 
-class Size(NamedTuple):
+@dataclass(frozen=True)
+class Size:
     name: str
     config: Hyperparameters
     vocab_size: int
     is_gpt2: bool = True
 
-    @property
+    @cached_property
     def parameters(self) -> int:
         """Counted from the real table of shapes. Every layer adds the same, so two are enough."""
         one, two = (
@@ -38,30 +40,39 @@ class Size(NamedTuple):
         return one + (two - one) * (self.config.n_layer - 1)
 
     @property
-    def bytes(self) -> dict[str, int]:
+    def cell(self) -> Vec:
+        return Vec([self.parameters])
+
+    def side_beside(self, other: "Size") -> float:
+        """Of its square, where the other's has a side of 1."""
+        return math.sqrt(self.parameters / other.parameters)
+
+    @property
+    def needs(self) -> list[tuple[str, int, str]]:
+        """What takes memory, how many bytes, and what is done about it."""
         c = self.config
-        numbers = {
-            "weights": self.parameters,
-            "full KV cache": 2 * c.n_layer * c.block_size * c.n_embd,
-            "one head’s scores": c.block_size**2,
-        }
-        return {name: count * BYTES_IN_FLOAT32 for name, count in numbers.items()}
+        numbers = [
+            ("weights", self.parameters, "half of that in 16 bits (BF16)"),
+            ("full KV cache", 2 * c.n_layer * c.block_size * c.n_embd, "for each conversation"),
+            ("one head’s scores", c.block_size**2, "never stored by FlashAttention"),
+        ]
+        return [(name, count * BYTES_IN_FLOAT32, remark) for name, count, remark in numbers]
 
 
-def sizes(view: View, controls: Controls) -> tuple[list[Size], Size]:
-    """Some known models, and the one in the calculator's fields."""
-    text = view.library.text_model
-    known = [
-        Size("microgpt", view.config, view.model.vocab_size, is_gpt2=False),
-        Size("tiny-gpt", text.config, text.vocab_size),
-        Size("GPT-2 small", pretrained.SMALL, pretrained.VOCAB_SIZE),
-        Size("GPT-2 XL", replace(pretrained.SMALL, n_layer=48, n_embd=1600), pretrained.VOCAB_SIZE),
-    ]
+def sizes(controls: Controls) -> tuple[list[Size], Size]:
+    """Some known models, smallest first, and the one in the calculator's fields."""
     config = Hyperparameters(
         n_layer=controls.layers, n_embd=controls.width, block_size=controls.context
     )
-    return known, Size("yours", config, controls.vocabulary)
+    return _known(), Size("yours", config, controls.vocabulary)
 
 
-def log_share(value: float, most: float) -> float:
-    return math.log10(max(value, 1)) / math.log10(most)
+@cache
+def _known() -> list[Size]:
+    names, text = model_file.shipped("talk"), model_file.shipped(TINY_GPT.name)
+    return [
+        Size("microgpt", names.config, names.vocab_size, is_gpt2=False),
+        Size(TINY_GPT.name, text.config, text.vocab_size),
+        Size("GPT-2 small", pretrained.SMALL, pretrained.VOCAB_SIZE),
+        Size("GPT-2 XL", replace(pretrained.SMALL, n_layer=48, n_embd=1600), pretrained.VOCAB_SIZE),
+    ]

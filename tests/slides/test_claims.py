@@ -172,7 +172,7 @@ def test_without_the_list_nothing_is_claimed_that_needs_it(view_of, model):
         ("bigram", "talk", {}, "that is what context and position buy"),
         ("bigram", "all-seen", {}, "on names that both have seen"),
         ("bigram", "fitted", {}, "on only 2 unseen names"),
-        ("bigram", "overtrained", {}, "worse than this table"),
+        ("bigram", "overtrained", {}, "higher than the table’s"),
         ("sampling", "one-name", {"temperature": 0.5}, "leave the favourite at 100%"),
     ],
 )
@@ -184,7 +184,7 @@ def test_a_gain_too_small_to_print_is_not_called_one(view_of, monkeypatch):
     fig = talks.python_of("bigram").bigram(view_of("talk"))
     level = replace(fig, loss=fig.loss._replace(value=fig.baselines.bigram - 1e-6))
     monkeypatch.setattr(talks.python_of("bigram"), "bigram", lambda view: level)
-    assert "talk is level with this table" in said("bigram", view_of("talk"), "takeaway")
+    assert "talk is level with the table’s" in said("bigram", view_of("talk"), "takeaway")
 
 
 def test_no_answer_is_more_than_certain(view_of):

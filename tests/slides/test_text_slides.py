@@ -91,7 +91,7 @@ def test_the_token_with_most_attention_is_never_left_out(lengths, data):
     chips, shares = ["a" * n for n in lengths], [0.01 / len(lengths)] * len(lengths)
     at = data.draw(st.integers(0, len(chips) - 2))
     chips[at], shares[at], chips[-1] = "most", 0.99, "last"
-    pieces = common.reading._flow(chips, shares, 870, 2)
+    pieces = common.reading._flow(chips, shares, 900, 2)
     assert ("most", share_shade(0.99)) in [(piece.label, piece.shade) for piece in pieces]
     assert (pieces[-1].label, pieces[-1].row < 2) == ("last", True)
     assert len(pieces) == len(chips) or "…" in [piece.label for piece in pieces]
