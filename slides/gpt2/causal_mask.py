@@ -21,6 +21,7 @@ class Masking:
     scores: list[Vec]  # before the mask
     shares: list[Vec]
     difference: float  # between all positions at once, and one at a time with the cache
+    layer: int
     head: int
     variables: dict[str, object]
 
@@ -42,6 +43,7 @@ def masking(view: View) -> Masking:
         scores=[Vec(row) for row in scores],
         shares=[Vec(row) for row in shares],
         difference=float(np.abs(logits - one_by_one).max()),
+        layer=layer,
         head=head,
         variables={"scores": scores, "shares": shares, "mask": mask},
     )

@@ -5,7 +5,6 @@ import re
 import pytest
 
 from microgpt_talk import shipped
-from microgpt_talk.store.library import Library
 
 import talks
 
@@ -20,7 +19,7 @@ CHANGES = {
 
 
 def seen(slug, **fields):
-    regions = talks.regions(Library(), slug, **fields)
+    regions = talks.regions(talks.with_a_small_gpt2(), slug, **fields)
     # An explanation's address names the whole state, whether or not that shows.
     return re.sub(r' data-explain="[^"]*"', "", regions["figure"] + regions["takeaway"])
 

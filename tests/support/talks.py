@@ -3,8 +3,10 @@
 import json
 from pathlib import Path
 
+from microgpt.sampling.reader import reader_of
 from microgpt_talk import shipped
 from microgpt_talk.server.application import create_app
+from microgpt_talk.store.library import Library
 
 TESTS = Path(__file__).parents[1]
 DATA, SUPPORT = TESTS / "data", TESTS / "support"
@@ -40,6 +42,13 @@ def frame(library, path, **fields):
 def regions(library, slug, **fields):
     deck = "lab" if slug in BENCHES else "slides"
     return frame(library, f"/parts/{deck}/{slug}", **fields)["regions"]
+
+
+def with_a_small_gpt2():
+    """A library in which tiny-gpt stands in for GPT-2, whether or not that is on this machine."""
+    library = Library()
+    library.gpt2.reader = reader_of(library.text_model)
+    return library
 
 
 def app_for(library, classroom=None):

@@ -24,7 +24,7 @@ SLIDES = [*talks.SLUGS, *talks.BENCHES]
 # These draw no number of gpt(). Any other slide fails if it has none to check.
 NOTHING_TO_CLICK = {
     *("tokenizer", "backprop", "watch-it-learn", "memorising", "chunks", "bigram", "causal-mask"),
-    *("gpt2-block", "first-loss", "deep-stacks", "tiny-gpt", "real-gpt2", "say-it"),
+    *("gpt2-block", "first-loss", "deep-stacks", "tiny-gpt", "scaling-up", "real-gpt2", "say-it"),
     *("compare", "expression"),
 }
 SHADES = {"signed": marks.shade, "share": marks.share_shade, "gradient": marks.gradient_shade}
