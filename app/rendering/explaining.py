@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl
 
+from .gradient_inspector import GradientExplanation, inspect_gradient
+from .gradients import MARK
 from .inspector import Explanation, Inquiry, Listing, inspect, inspect_working
 from .view import View
 
@@ -13,11 +15,13 @@ if TYPE_CHECKING:
     from .talk import Talk
 
 
-def explain(talk: Talk, query: Mapping[str, str]) -> tuple[View, Explanation | Listing]:
+def explain(
+    talk: Talk, query: Mapping[str, str]
+) -> tuple[View, Explanation | GradientExplanation | Listing]:
     inquiry = Inquiry.parse(query)
     if "slide" not in query:
         view = View(talk.library, talk.program, inquiry, inquiry)
-        return view, inspect(view, inquiry)
+        return view, (inspect_gradient if inquiry.var.startswith(MARK) else inspect)(view, inquiry)
     catalogue, slug = talk.lecture.catalogue, query["slide"]
     others = {catalogue.listing.slug: catalogue.listing, **catalogue.benches}
     unit = others.get(slug) or talk.lecture[slug].slide

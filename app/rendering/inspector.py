@@ -1,7 +1,7 @@
 """What the inspector says about a variable, or about one of its cells."""
 
 from dataclasses import dataclass
-from typing import Annotated, NamedTuple
+from typing import Annotated, ClassVar, NamedTuple
 from urllib.parse import urlencode
 
 from markupsafe import Markup
@@ -56,6 +56,7 @@ Expression = list[Operand | str]
 
 @dataclass(frozen=True)
 class Explanation:
+    template: ClassVar[str] = "explanation"
     name: str
     value: float
     origin: Origin
@@ -73,6 +74,7 @@ class Explanation:
 
 @dataclass(frozen=True)
 class Listing:
+    template: ClassVar[str] = "listing"
     name: str
     place: str
     cells: Vec
@@ -111,7 +113,7 @@ def inspect_working(view: View, inquiry: Inquiry) -> Explanation | Listing:
         raise UnknownNameError(f"This slide has no such number in “{inquiry.var}”.") from error
     origin = Origin(inquiry.var, cell or 0, view.position)
     written = [_item(view, item) for item in formula]
-    name = _cell_name(view, origin, view.position)
+    name = cell_name(view, origin, view.position)
     return Explanation(name, value, origin, working.note, written, [], [], [], is_altered=False)
 
 
@@ -123,18 +125,18 @@ def _item(view: View, item: str | float | Vec) -> Operand | str:
     is_weight = item.address in view.model.weights
     origin = Origin(item.address, item.first, None if is_weight else view.position)
     query = f"{item.query}&{urlencode({'var': item.address, 'cell': item.first})}"
-    return Operand(_cell_name(view, origin, view.position), item.value, origin, query)
+    return Operand(cell_name(view, origin, view.position), item.value, origin, query)
 
 
 def _listing(view: View, inquiry: Inquiry, after: str) -> Listing:
     at, first = inquiry.var, inquiry.first
     every = [float(value) for value in flatten(view.read(at, after))]
     values = every[first:][: inquiry.count]
-    place = _place(view, Origin(at, None, None if at in view.model.weights else len(after)))
+    place = place_of(view, Origin(at, None, None if at in view.model.weights else len(after)))
     if len(values) < len(every):
         place += f" · from cell {first:,}"
     cells = Vec(values[:MOST_CELLS_LISTED], at, first, view.query(at, after))
-    return Listing(_short_name(view, at), place, cells, len(values))
+    return Listing(short_name(view, at), place, cells, len(values))
 
 
 class _Explainer:
@@ -159,7 +161,7 @@ class _Explainer:
             if origin.position is None and snapshot.step <= view.model.step
         ]
         is_altered = bool(history) and history[-1][1] != term.value
-        name, place = _cell_name(view, origin, self.position), _place(view, origin)
+        name, place = cell_name(view, origin, self.position), place_of(view, origin)
         return Explanation(
             name, term.value, origin, place, formula, self.addends, lines, history, is_altered
         )
@@ -184,7 +186,7 @@ class _Explainer:
         path = f"{self.inquiry.path}.{self.operand_count}".lstrip(".")
         self.operand_count += 1
         asked = urlencode({"var": self.inquiry.var, "cell": self.inquiry.cell, "path": path})
-        name = _cell_name(self.view, operand.origin, self.position)
+        name = cell_name(self.view, operand.origin, self.position)
         return [Operand(name, operand.value, operand.origin, f"{self.query}&{asked}")]
 
 
@@ -198,18 +200,18 @@ def _label(address: str) -> str:
     return address.partition("@")[0].split(".")[address.startswith("layer")]
 
 
-def _short_name(view: View, address: str) -> str:
+def short_name(view: View, address: str) -> str:
     """As the code spells it."""
     label, sites = _label(address), view.program.gpt_sites
     return sites[label].variable if label in sites else label
 
 
-def _cell_name(view: View, origin: Origin, position: int) -> str:
+def cell_name(view: View, origin: Origin, position: int) -> str:
     label, _, place_in_line = origin.address.partition(".")
     if label == workings.ADDRESS:
         working = view.work.made[int(place_in_line)]
         return working.name + f"[{origin.cell}]" * (len(working.values) > 1)
-    name = _short_name(view, origin.address)
+    name = short_name(view, origin.address)
     if origin.cell is None:
         return name
     if origin.position is None:
@@ -219,7 +221,7 @@ def _cell_name(view: View, origin: Origin, position: int) -> str:
     return f"{name}[{origin.cell}]{earlier}"
 
 
-def _place(view: View, origin: Origin) -> str:
+def place_of(view: View, origin: Origin) -> str:
     """Says in words which of the many variables of that name this is."""
     label, words = _label(origin.address), []
     if origin.position is None:

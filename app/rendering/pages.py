@@ -7,7 +7,6 @@ from ..store.recital import reason_not_to_export
 from . import documents
 from .explaining import explain
 from .frames import Frame
-from .inspector import Listing
 from .lecture import Entry
 from .routing import TEXT, Reply, Routes, Visit
 
@@ -68,8 +67,7 @@ def speaker_view(visit: Visit) -> str:
 def inspector_part(visit: Visit) -> str:
     """Where a number came from."""
     view, found = explain(visit.talk, visit.query)
-    template = "listing" if isinstance(found, Listing) else "explanation"
-    return visit.talk.templates.render(f"inspector/{template}.html", found=found, view=view)
+    return visit.talk.templates.render(f"inspector/{found.template}.html", found=found, view=view)
 
 
 @routes.get("/read", is_slow=True)

@@ -29,6 +29,7 @@ class BackwardPass:
     loss: float
     losses: list[float]  # one a position
     targets: list[int]
+    final_x: Array  # what lm_head read, a row for each position
     weights: dict[str, Array]
     vectors: dict[str, Array]  # by address, a row for each position
     heads: list[Array]  # q, k and v themselves, for each layer: (3, H, T, D)
@@ -40,6 +41,8 @@ class BackwardPass:
         if at in self.vectors:
             return np.atleast_1d(self.vectors[at][position])
         label, layer, head = at.split(".")
+        if at != address(label, abs(int(layer)), abs(int(head))):
+            raise KeyError(at)
         q, k, v = self.heads[int(layer)][:, int(head), : position + 1]
         cut = slice(int(head) * q.shape[1], (int(head) + 1) * q.shape[1])
         if whole := {"q_h": "q", "head_out": "x_attn"}.get(label):
@@ -98,4 +101,5 @@ def backward_pass(model: Model, word: str) -> BackwardPass:
         kept |= {address(label, layer): thirds[:, i] for i, label in enumerate("qkv")}
     weights = {name: network.parameters[name].grad for name in model.weights}
     heads = [np.array(attention.qkv)[:, 0] for attention in network.attentions]
-    return BackwardPass(loss, losses.tolist(), batch.targets.tolist(), weights, kept, heads)
+    targets, final_x = batch.targets.tolist(), network.lm_head.x
+    return BackwardPass(loss, losses.tolist(), targets, final_x, weights, kept, heads)
