@@ -74,12 +74,12 @@ class Examples:
         return self.tested if len(self.tested) >= ENOUGH_NAMES else list(self.names)
 
     @cached_property
-    def _in_order(self) -> list[str]:
+    def in_order(self) -> list[str]:
         return sorted(self.names)
 
     def next_letters(self, prefix: str) -> dict[str, int]:
         """How many names go on from `prefix` with each letter. "" counts those that end there."""
-        names, counts = self._in_order, {}
+        names, counts = self.in_order, {}
         start, stop = bisect_left(names, prefix), bisect_left(names, prefix + LAST_CHARACTER)
         while start < stop:
             letter = names[start][len(prefix) : len(prefix) + 1]

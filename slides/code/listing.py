@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from microgpt.store.model import Model
+from microgpt_talk.drawing.axes import Span
 from microgpt_talk.drawing.curves import Points, round_span, smoothed
-from microgpt_talk.drawing.geometry import Span
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,11 @@ def sample_variables(
     return {f"sample.{name}": value for name, value in shown.items()}
 
 
+def token_id(view: View) -> Vec:
+    note = "Its place in the sorted list of characters, counted from 0. BOS comes last."
+    return view.work.number(f"the id of {view.token.label}", view.token.id, note=note)
+
+
 def next_id(view: View, name: str, position: int) -> int:
     return view.model.ids[name[position]] if position < len(name) else view.model.bos
 

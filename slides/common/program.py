@@ -7,6 +7,7 @@ from microgpt.arrays.parameters import count_parameters
 from microgpt.gpt2 import pretrained
 from microgpt.store.model import Model
 from microgpt_talk.drawing.marks import MOST_HEAT_LINES
+from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import View
 
 GPT2_SMALL_PARAMETERS = count_parameters(pretrained.SMALL, pretrained.VOCAB_SIZE, is_gpt2=True)
@@ -31,6 +32,19 @@ def census(model: Model) -> Census:
     largest = max(groups, key=groups.__getitem__)
     is_thinned = any(max(matrix.shape) > MOST_HEAT_LINES for matrix in model.weights.values())
     return Census(groups, largest, is_thinned, round(1 / share), math.sqrt(share))
+
+
+def weight_count(view: View, group: str | None = None) -> Vec:
+    """Of one of the `GROUPS`, or of all. A click shows each matrix's rows times its columns."""
+    mark = GROUPS[group] if group else ""
+    shapes = [matrix.shape for name, matrix in view.model.weights.items() if mark in name]
+    terms = [term for rows, columns in shapes for term in ("+", rows, "×", columns)]
+    return view.work.number(
+        f"the weights of {group or 'the model'}",
+        sum(map(math.prod, shapes)),
+        *terms[1:],
+        note="Rows times columns, for each table.",
+    )
 
 
 def line_with(view: View, excerpt: str, most: int = 37) -> str:

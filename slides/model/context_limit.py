@@ -3,17 +3,15 @@
 from typing import Annotated
 
 from microgpt.analysis.examples import example_word
-from microgpt_talk.rendering.state import (
-    SlideControls,
-    Trait,
-)
+from microgpt.gpt2 import pretrained
+from microgpt_talk.rendering.state import SlideControls, Trait
 from microgpt_talk.rendering.view import View
+
+GPT2_POSITIONS = pretrained.SMALL.block_size
 
 
 class Controls(SlideControls, frozen=True):
-    overflows: Annotated[bool, Trait.OF_ONE_TEXT] = (
-        False  # show one letter too many, in place of the prefix
-    )
+    overflows: Annotated[bool, Trait.OF_ONE_TEXT] = False  # one letter too many, not the prefix
 
 
 def error_past_the_end(view: View) -> str:

@@ -1,12 +1,37 @@
-"""Two words that differ only in their order."""
+"""What a letter's vector is good for, and what the position's adds."""
 
 from typing import NamedTuple
+
+import numpy as np
 
 from microgpt.analysis.examples import example_word
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import MOST_POSITIONS_DRAWN, View
 
 ROUNDING = 1e-12
+
+
+class Kin(NamedTuple):
+    role: str
+    label: str
+    row: Vec  # of wte
+
+
+def kin(view: View) -> list[Kin]:
+    """The present token, and those whose rows point most and least the same way."""
+    wte, own = view.model.weights["wte"], view.token.id
+    agreement = wte @ wte[own] / (np.linalg.norm(wte, axis=1) + ROUNDING)
+    others = [i for i in np.argsort(-agreement).tolist() if i != own]
+    roles = {own: "this one", others[-1]: "the least alike"} | {others[0]: "the most alike"}
+    in_order = dict.fromkeys([own, others[0], others[-1]])
+    return [Kin(roles[i], view.label(i), view.row("wte", i)) for i in in_order]
+
+
+def sizes_of_sums(view: View) -> tuple[float, float]:
+    """The least and the most that rmsnorm divides by here, over all the tokens."""
+    weights = view.model.weights
+    sizes = np.sqrt(np.mean((weights["wte"] + weights["wpe"][view.position]) ** 2, axis=1))
+    return float(sizes.min()), float(sizes.max())
 
 
 class Swap(NamedTuple):

@@ -23,7 +23,10 @@ def cells(page, address):
 def test_probabilities(visit, emma, temperature):
     page = visit("one-job", model="gist", prefix="em", temperature=temperature)
     expected = [100 * p for p in emma[2]["probs"][temperature]]
-    assert cells(page, "probs") == pytest.approx(expected, abs=0.05)
+    tiles = page.locator('figure g[data-var="probs"]').all()
+    shown = [tile.get_attribute("data-value").replace("<0.1", "0").rstrip("%") for tile in tiles]
+    assert list(map(float, shown)) == pytest.approx(expected, abs=0.05)
+    assert read(page, 'text[data-var="probs"]') == pytest.approx(sorted(expected)[:-6:-1], abs=0.05)
 
 
 @pytest.mark.parametrize("head", range(4))

@@ -141,7 +141,7 @@ def test_without_the_list_nothing_is_claimed_that_needs_it(view_of, model):
         assert "is not here" in said(slug, view, "figure", "takeaway")
     assert not re.search(r"\b(new|copied|pairs)\b", said("watch-it-learn", view, "figure"))
     assert not talks.python_of("one-job").next_letter(view).in_list.shares
-    assert "dashed" not in said("one-job", view, "notes")
+    assert "comparison" not in said("one-job", view, "notes")
     assert talks.python_of("switch-off").damage(view)[0].to_beat is None
     assert talks.python_of("bigram").bigram(view).baselines.bigram is None
     assert talks.python_of("memorising").memorising(view).name == "jin-yong"
