@@ -5,26 +5,23 @@ from typing import NamedTuple
 import numpy as np
 
 from microgpt.analysis.examples import example_word
+from microgpt.store.caches import per_model
+from microgpt.store.model import Model
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import MOST_POSITIONS_DRAWN, View
 
 ROUNDING = 1e-12
+MOST_COMPARED = 1000
 
 
-class Kin(NamedTuple):
-    role: str
-    label: str
-    row: Vec  # of wte
-
-
-def kin(view: View) -> list[Kin]:
-    """The present token, and those whose rows point most and least the same way."""
-    wte, own = view.model.weights["wte"], view.token.id
-    agreement = wte @ wte[own] / (np.linalg.norm(wte, axis=1) + ROUNDING)
-    others = [i for i in np.argsort(-agreement).tolist() if i != own]
-    roles = {own: "this one", others[-1]: "the least alike"} | {others[0]: "the most alike"}
-    in_order = dict.fromkeys([own, others[0], others[-1]])
-    return [Kin(roles[i], view.label(i), view.row("wte", i)) for i in in_order]
+@per_model(32)
+def closest_pair(model: Model) -> tuple[int, int]:
+    """The two tokens whose rows of wte point most nearly the same way."""
+    rows = model.weights["wte"][:MOST_COMPARED]
+    directions = rows / (np.linalg.norm(rows, axis=1, keepdims=True) + ROUNDING)
+    firsts, seconds = np.triu_indices(len(rows), 1)
+    best = (directions @ directions.T)[firsts, seconds].argmax()
+    return int(firsts[best]), int(seconds[best])
 
 
 def sizes_of_sums(view: View) -> tuple[float, float]:

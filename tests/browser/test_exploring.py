@@ -22,7 +22,7 @@ def test_code_and_figure_light_each_other(visit):
 def test_a_probability_can_be_followed_back_to_a_weight(visit):
     page = visit("one-job")
     inspector = page.get_by_role("complementary", name="Where this number came from")
-    page.locator('figure .cells [data-cell="4"]').click()
+    page.locator('figure g[data-var="probs"][data-cell="4"]').click()
     for name in ("probs[4]", "exps[4]", "scaled[4]"):
         expect(inspector.locator("h2")).to_contain_text(name)
         inspector.locator(".operand").first.click()
@@ -93,7 +93,7 @@ def test_a_field_that_was_refused_shows_the_value_in_use_once_left(visit, typed)
 
 def test_the_inspected_cell_stays_marked_while_its_value_changes(visit):
     page = visit("one-job")
-    page.locator('figure .cells [data-cell="4"]').click()
+    page.locator('figure g[data-var="probs"][data-cell="4"]').click()
     before = page.locator(".inspector h2").text_content()
     page.get_by_label("Temperature", exact=True).fill("1.5")
     expect(page.locator(".inspector h2")).not_to_have_text(before)
@@ -123,4 +123,4 @@ def test_the_step_slider_shows_the_untrained_model(visit):
     page = visit("one-job", prefix="q")
     expect(page.locator(".takeaway")).to_contain_text("“u”")
     page.get_by_label("Training step", exact=True).fill("0")
-    expect(page.locator(".takeaway b")).to_have_text(re.compile(r"^\d\.\d%$"))
+    expect(page.locator(".takeaway .now")).to_have_text(re.compile(r"^\d\.\d%$"))

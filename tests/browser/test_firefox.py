@@ -62,8 +62,8 @@ class Tab:
 def test_the_deck_pages_and_updates_in_firefox(firefox, site):
     tab = Tab(firefox, site)
     tab.press(f"{PAGE_DOWN}/finn")
-    tab.expect("document.querySelector('.takeaway').textContent", "after “finn”")
-    tab.expect("location.href", f"{site}slides/one-job?prefix=finn")
+    tab.expect("document.querySelector('figure').textContent", "give it “finn”")
+    tab.expect("location.href", f"{site}slides/names?prefix=finn")
     assert tab.read("document.baseURI") == site  # though the address has moved into slides/
     width = tab.read("document.querySelector('.slide').getBoundingClientRect().width")
     assert width == pytest.approx(800, abs=1)

@@ -24,8 +24,8 @@ def test_probabilities(visit, emma, temperature):
     page = visit("one-job", model="gist", prefix="em", temperature=temperature)
     expected = [100 * p for p in emma[2]["probs"][temperature]]
     tiles = page.locator('figure g[data-var="probs"]').all()
-    shown = [tile.get_attribute("data-value").replace("<0.1", "0").rstrip("%") for tile in tiles]
-    assert list(map(float, shown)) == pytest.approx(expected, abs=0.05)
+    shown = [100 * float(tile.get_attribute("data-value").replace("−", "-")) for tile in tiles]
+    assert shown == pytest.approx(expected, abs=0.05)
     assert read(page, 'text[data-var="probs"]') == pytest.approx(sorted(expected)[:-6:-1], abs=0.05)
 
 

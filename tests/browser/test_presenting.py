@@ -9,6 +9,8 @@ import talks
 
 SLUGS = talks.SLUGS
 
+AFTER_ONE_JOB = SLUGS[SLUGS.index("one-job") + 1]
+
 
 def expect_slide(page, slug):
     expect(page.locator(".slide")).to_have_attribute("data-slug", slug)
@@ -64,7 +66,7 @@ def test_a_swipe_turns_the_page(visit):
     for kind, xs in [("touchStart", [600]), ("touchMove", [300]), ("touchEnd", [])]:
         points = [{"x": x, "y": 280} for x in xs]
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-    expect_slide(page, SLUGS[2])
+    expect_slide(page, AFTER_ONE_JOB)
 
 
 @pytest.mark.parametrize("label", ["Prefix", "Temperature", "Model", "Training step"])
@@ -74,7 +76,7 @@ def test_a_clicker_pages_whatever_has_focus(visit, label):
     before = control.input_value()
     control.focus()
     page.keyboard.press("PageDown")
-    expect_slide(page, SLUGS[2])
+    expect_slide(page, AFTER_ONE_JOB)
     expect(control).to_have_value(before)
 
 
@@ -186,7 +188,7 @@ def test_the_deck_works_where_storage_is_blocked(visit):
     page.reload()
     page.keyboard.press("d")
     page.keyboard.press("PageDown")
-    expect_slide(page, SLUGS[2])
+    expect_slide(page, AFTER_ONE_JOB)
     expect(page.locator("html")).to_have_css("color-scheme", "dark")
 
 
@@ -214,7 +216,7 @@ def test_state_carries_across_slides_reload_and_links(visit):
     temperature(page).fill("0.5")
     page.get_by_label("Model", exact=True).select_option("gist")
     page.keyboard.press("PageDown")
-    expect_slide(page, SLUGS[2])
+    expect_slide(page, AFTER_ONE_JOB)
     figure = page.locator("figure").inner_html()
     page.reload()
     for window in (page, visit("/" + page.url.split("/", 3)[3] + "&")):

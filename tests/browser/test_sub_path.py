@@ -25,9 +25,9 @@ def expect_links_inside(page, root):
 def test_the_deck_pages_from_the_root_and_keeps_its_history(visit, mounted):
     page = visit("/", at=mounted)
     page.keyboard.press("PageDown")
-    expect(page).to_have_url(f"{mounted}slides/one-job")
+    expect(page).to_have_url(f"{mounted}slides/names")
     page.locator("#prefix").fill("zo")
-    expect(page).to_have_url(f"{mounted}slides/one-job?prefix=zo")
+    expect(page).to_have_url(f"{mounted}slides/names?prefix=zo")
     expect_links_inside(page, mounted)
     page.go_back()
     expect(page.locator("main.slide")).to_have_attribute("data-slug", talks.SLUGS[0])

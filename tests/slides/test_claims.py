@@ -34,6 +34,7 @@ RUNS = {  # name: its list, its recipe, and what differs
     "narrow": (RUSSIAN, "talk", {"num_steps": 30, "n_embd": 4}),
 }
 SLUGS = (
+    *("names", "why-context", "file-map"),
     *("one-job", "arguments", "context-limit", "embedding", "overview", "tokenizer", "sampling"),
     *("extras", "chinese", "memorising", "real-heads", "real-positions", "switch-off"),
     *("watch-it-learn", "bigram"),

@@ -23,7 +23,7 @@ import talks
 SLIDES = [*talks.SLUGS, *talks.BENCHES]
 # These draw no number of gpt(). Any other slide fails if it has none to check.
 NOTHING_TO_CLICK = {
-    *("tokenizer", "backprop", "watch-it-learn", "memorising", "chunks", "bigram", "causal-mask"),
+    *("backprop", "watch-it-learn", "memorising", "chunks", "bigram", "causal-mask"),
     *("gpt2-block", "first-loss", "deep-stacks", "tiny-gpt", "scaling-up", "real-gpt2", "say-it"),
     *("compare", "expression"),
 }
