@@ -52,13 +52,18 @@ class Product:
         return {"a": self.x, "linear.x": self.x, "b": self.row, "row": self.row}
 
 
+def row_label(view: View, matrix: str, index: int) -> str:
+    """Each row of lm_head belongs to a token. Other rows have only their number."""
+    return view.label(index) if matrix == "lm_head" else str(index)
+
+
 def product(view: View, matrix: str = "lm_head", index: int | None = None) -> Product:
     title, input_name, output_name = MATRICES[matrix]
     x = view.x_final if input_name == "x" else view.vec(input_name)
     outputs = view.vec(output_name)
     index = chosen_or_largest(index, outputs.values)
     row = view.row(view.matrix_name(matrix), index)
-    terms = [a * b for a, b in zip(x.values, row.values, strict=True)]
-    running = [0.0, *accumulate(terms)]
+    terms = view.work.products("the products", x, row)
+    running = [0.0, *accumulate(terms.values)]
     names = (matrix, title, input_name, output_name)
-    return Product(*names, x, outputs, index, row, Vec(terms), running)
+    return Product(*names, x, outputs, index, row, terms, running)

@@ -2,17 +2,24 @@
 
 from typing import NamedTuple
 
-from microgpt_talk.drawing.marks import Choice, best
+from microgpt_talk.drawing.marks import Choice, axis_top, best
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import View
 
 
-class Moment(NamedTuple):
+class Draft(NamedTuple):
+    """x part of the way through, and what `lm_head` would make of it."""
+
     x: Vec
     likeliest: list[Choice]
 
 
-def moments(view: View) -> list[Moment]:
-    """x after the lookup and after each addition, with what `lm_head` would make of it."""
-    labels = ("tok_emb", "x_embedded", "x_after_attention", "x_after_mlp")
-    return [Moment(x, best(view, view.prediction_from(x), 3)) for x in map(view.vec, labels)]
+def drafts(view: View) -> list[Draft]:
+    """After the lookup, and after each addition."""
+    later = map(view.vec, ("x_after_attention", "x_after_mlp"))
+    xs = [view.vec("tok_emb"), view.x_before_layer, *later]
+    return [Draft(x, best(view, view.prediction_from(x), 3)) for x in xs]
+
+
+def full_bar(drafts: list[Draft]) -> float:
+    return axis_top(max(draft.likeliest[0].value for draft in drafts))

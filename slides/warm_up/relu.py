@@ -3,10 +3,12 @@
 import math
 from dataclasses import dataclass
 
+from microgpt.sampling.trimming import likeliest_first
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import View
 
 CURVE_POINTS = 12  # on each side of 0
+MOST_WIRES = 16
 
 
 @dataclass(frozen=True)
@@ -16,16 +18,24 @@ class Threshold:
     firing: int
     reach: int  # of the curve, either side of 0
     curve: list[tuple[float, float]]
-    high: float  # the tallest bar
-    unit: float
+
+    @property
+    def extremes(self) -> list[int]:
+        """The neurons with the highest and the lowest sum."""
+        sums = self.before.values
+        return [sums.index(max(sums)), sums.index(min(sums))]
 
 
 def threshold(view: View) -> Threshold:
     before, after = view.vec("mlp_pre"), view.vec("mlp_act")
-    low, high = min(*before.values, 0), max(*before.values, *after.values)
-    reach = math.ceil(max(-low, high, 1))
+    reach = math.ceil(max(*map(abs, before.values), 1))
     inputs = [reach * i / CURVE_POINTS for i in range(-CURVE_POINTS, CURVE_POINTS + 1)]
     curve = [(z, view.program.module.relu(z) ** view.config.relu_power) for z in inputs]
-    unit = 146 / (high - low or 1)
-    firing = sum(value > 0 for value in after.values)
-    return Threshold(before, after, firing, reach, curve, high, unit)
+    return Threshold(before, after, sum(value > 0 for value in after.values), reach, curve)
+
+
+def wires(view: View, neuron: int) -> list[tuple[float, float]]:
+    """For a neuron's heaviest weights: how far along the input each starts, and its strength."""
+    sizes = [abs(weight) for weight in view.row(view.matrix_name("mlp_fc1"), neuron).values]
+    heaviest = likeliest_first(sizes)[:MOST_WIRES]
+    return [((i + 0.5) / len(sizes), sizes[i] / (max(sizes) or 1)) for i in heaviest]

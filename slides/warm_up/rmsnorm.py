@@ -1,17 +1,15 @@
-"""The three uses of rmsnorm, at any loudness."""
+"""The three uses of rmsnorm, on a small copy of x and on one of any size."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from pydantic import Field
 
 from microgpt.tracing.trace import watch
-from microgpt_talk.drawing.marks import unit_for
 from microgpt_talk.rendering.state import Index, SlideControls
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import View
 
-LOUDEST = 2
+QUIET, LOUDEST = 0.5, 2
 
 
 class Controls(SlideControls, frozen=True):
@@ -19,54 +17,61 @@ class Controls(SlideControls, frozen=True):
     loudness: float = Field(default=LOUDEST, ge=0.1, le=LOUDEST)
 
 
-class Place(NamedTuple):
+class NormUse(NamedTuple):
     title: str
     before: Vec
     after: Vec
     rms: float
 
 
-@dataclass(frozen=True)
-class Levelling:
-    places: list[Place]
-    chosen: int
+class ScaledCopy(NamedTuple):
+    """x times a factor, on its way through rmsnorm."""
+
+    factor: float
     before: Vec
-    after: Vec
-    rms: float
-    rms_after: float
     mean_square: float
-    drift: float  # the most that the loudness moved any output
-    unit: float
+    rms: Vec
+    after: Vec
+    rms_after: Vec
 
 
-def uses(view: View) -> list[Place]:
+class Normalising(NamedTuple):
+    uses: list[NormUse]
+    chosen: int
+    copies: list[ScaledCopy]
+    gap: Vec  # the most that the two outputs differ in any cell
+    limit: float  # the largest value that a bar may have to show
+
+
+def uses(view: View) -> list[NormUse]:
     return [
-        Place(title, before, view.vec(label), watch(view.program, "rmsnorm", before.values)["rms"])
-        for title, before, label in (
-            ("after the lookups", view.vec("x_sum"), "x_embedded"),
+        NormUse(title, x, view.vec(label), watch(view.program, "rmsnorm", x.values)["rms"])
+        for title, x, label in (
+            ("at the start", view.vec("x_sum"), "x_embedded"),
             ("before attention", view.x_before_layer, "attn_in"),
             ("before the MLP", view.vec("x_after_attention"), "mlp_in"),
         )
     ]
 
 
-def levelling(view: View, controls: Controls) -> Levelling:
-    places = uses(view)
-    chosen = len(places) - 1 if controls.use is None else min(controls.use, len(places) - 1)
-    place, loudness = places[chosen], controls.loudness
-    before = place.before if loudness == 1 else Vec([v * loudness for v in place.before.values])
-    run = watch(view.program, "rmsnorm", before.values)
-    drift = max(abs(a - b) for a, b in zip(run["return"], place.after.values, strict=True))
-    # Where it agrees to every digit that the inspector prints, the model's own result explains it.
-    after = place.after if drift < 5e-5 else Vec(run["return"])
-    return Levelling(
-        places=places,
-        chosen=chosen,
-        before=before,
-        after=after,
-        rms=run["rms"],
-        mean_square=run["mean_square"],
-        rms_after=watch(view.program, "rmsnorm", after.values)["rms"],
-        drift=drift,
-        unit=min(unit_for(100 / LOUDEST, place.before), unit_for(56, place.after)),
+def scaled_copy(view: View, x: Vec, factor: float) -> ScaledCopy:
+    work = view.work
+    before = work.cells(
+        "a copy of x", [v * factor for v in x.values], lambda i: [x.part(i), "×", factor]
     )
+    run = watch(view.program, "rmsnorm", before.values)
+    square = work.mean("the mean square", work.products("the squares", before, before))
+    rms = work.number("the root mean square", run["rms"], "√(", square, "+", 1e-5, ")")
+    after = work.cells("the normalised copy", run["return"], lambda i: [before.part(i), "÷", rms])
+    return ScaledCopy(factor, before, square.value, rms, after, work.rms("its size now", after))
+
+
+def normalising(view: View, controls: Controls) -> Normalising:
+    every = uses(view)
+    chosen = len(every) - 1 if controls.use is None else min(controls.use, len(every) - 1)
+    use = every[chosen]
+    copies = [scaled_copy(view, use.before, factor) for factor in (QUIET, controls.loudness)]
+    gap = max(abs(a - b) for a, b in zip(*(copy.after.values for copy in copies), strict=True))
+    note = "The most that the two outputs differ in any cell. The 1e-5 under the root causes it."
+    limit = max(LOUDEST * max(map(abs, use.before.values)), *map(abs, use.after.values), 1)
+    return Normalising(every, chosen, copies, view.work.number("the gap", gap, note=note), limit)

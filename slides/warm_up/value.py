@@ -1,7 +1,6 @@
 """One real `Value`, and how many a call makes."""
 
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from microgpt.gpt import Value
@@ -9,7 +8,7 @@ from microgpt.recipes import Hyperparameters
 from microgpt_talk.drawing.marks import best
 from microgpt_talk.rendering.state import SlideControls
 from microgpt_talk.rendering.vec import Vec
-from microgpt_talk.rendering.view import MOST_POSITIONS_DRAWN, View
+from microgpt_talk.rendering.view import View
 
 from ..common.products import fullest_cell
 
@@ -27,18 +26,24 @@ def values_made(config: Hyperparameters, vocab_size: int, positions: int) -> int
     return n + rmsnorm + config.n_layer * layer + 2 * vocab_size * n
 
 
-class Operand(NamedTuple):
+class Ingredient(NamedTuple):
     name: str
     cell: Vec
     is_learned: bool
+    slope: Vec  # of the result, as this moves
 
 
 @dataclass(frozen=True)
 class OneValue:
     symbol: str
-    operands: list[Operand]
+    ingredients: list[Ingredient]
     made: Value
-    graph_sizes: list[int]  # after each position
+    result: Vec
+    count: Vec  # of the `Value`s that it takes to read this far
+
+    def after_moving(self, distance: float) -> float:
+        """The result, if the first ingredient were that much larger."""
+        return self.made.data + self.made.local_grads[0] * distance
 
 
 def one_value(view: View, controls: Controls) -> OneValue:
@@ -51,12 +56,23 @@ def one_value(view: View, controls: Controls) -> OneValue:
         names, a, b = ("x", "lm_head"), view.x_final, view.row("lm_head", winner.id)
     cell = fullest_cell(a, b)
     left, right = (view.program.module.Value(vec.values[cell]) for vec in (a, b))
-    per_call = [
-        values_made(view.config, view.model.vocab_size, t + 1) for t in range(view.position + 1)
+    symbol, made = ("+", left + right) if is_sum else ("×", left * right)
+    cells = a.part(cell), b.part(cell)
+    ingredients = [
+        Ingredient(
+            names[i], cells[i], is_sum or i == 1, _slope(view, made, i, cells[1 - i], is_sum)
+        )
+        for i in range(2)
     ]
-    return OneValue(
-        symbol="+" if is_sum else "×",
-        operands=[Operand(names[0], a.part(cell), is_sum), Operand(names[1], b.part(cell), True)],
-        made=left + right if is_sum else left * right,
-        graph_sizes=list(accumulate(per_call))[-MOST_POSITIONS_DRAWN:],
-    )
+    result = view.work.number("the new Value", made.data, cells[0], symbol, cells[1])
+    calls = range(1, view.position + 2)
+    count = sum(values_made(view.config, view.model.vocab_size, t) for t in calls)
+    note = "One for each sum, product and other small step, in every call of gpt() so far."
+    return OneValue(symbol, ingredients, made, result, view.work.number("Values", count, note=note))
+
+
+def _slope(view: View, made: Value, child: int, other: Vec, is_sum: bool) -> Vec:
+    slope = float(made.local_grads[child])
+    if is_sum:
+        return view.work.number("the slope", slope, note="A sum moves as far as its parts do.")
+    return view.work.number("the slope", slope, other, note="A product moves by its other factor.")

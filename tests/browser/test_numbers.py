@@ -49,7 +49,7 @@ def test_one_head_matches_and_adds_up_as_shown(visit, emma, head):
         ("mlp", "mlp_pre.0", "layer0.mlp_fc1", "out"),
         ("mlp", "mlp_act.0", "layer0.mlp_fc2", "in"),
         ("residual", "x_after_mlp.0", "lm_head", "in"),
-        ("matrix", "x_after_mlp.0", "lm_head", "in"),
+        ("dot-product", "x_after_mlp.0", "lm_head", "in"),
     ],
 )
 def test_vectors(visit, emma, slug, address, matrix, end):
