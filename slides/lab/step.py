@@ -11,14 +11,14 @@ from microgpt_talk.rendering.view import View
 
 from .bench import BenchControls
 
-CODE_LINES_SHOWN = 19
+CODE_LINES_SHOWN = 15  # besides the first
 
 
 class Controls(BenchControls, frozen=True):
     pass
 
 
-class Moment(NamedTuple):
+class Statement(NamedTuple):
     """One statement of `gpt()`, in one turn of its loops."""
 
     line: int
@@ -27,17 +27,17 @@ class Moment(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def moments(program: Program, n_layer: int, n_head: int) -> list[Moment]:
-    def walk(body: list[ast.stmt], layer: int, head: int | None, depth: int) -> list[Moment]:
+def statements(program: Program, n_layer: int, n_head: int) -> list[Statement]:
+    def walk(body: list[ast.stmt], layer: int, head: int | None, depth: int) -> list[Statement]:
         found = []
         for statement in body:
             if not isinstance(statement, ast.For):
-                found.append(Moment(statement.lineno, layer, head))
+                found.append(Statement(statement.lineno, layer, head))
                 continue
             for turn in range(n_head if depth else n_layer):
                 place: tuple[int, int | None] = (layer, turn) if depth else (turn, None)
                 found += [
-                    Moment(statement.lineno, *place),
+                    Statement(statement.lineno, *place),
                     *walk(statement.body, *place, depth + 1),
                 ]
             layer = found[-1].layer
@@ -46,7 +46,7 @@ def moments(program: Program, n_layer: int, n_head: int) -> list[Moment]:
     return walk(program.source.function("gpt").body, 0, None, 0)
 
 
-class Row(NamedTuple):
+class Variable(NamedTuple):
     name: str  # as the code spells it
     matrix: str  # that made it, if one did
     vec: Vec
@@ -55,18 +55,18 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Stepping:
-    view: View  # in this moment's layer and head
+    view: View  # in this statement's layer and head
     count: int
     line: int
     window: tuple[int, int]  # of lines
-    rows: list[Row]
+    rows: list[Variable]
     result_name: str
     result: Any
 
 
 def stepping(view: View) -> Stepping:
     source = view.program.source
-    every = moments(view.program, view.config.n_layer, view.config.n_head)
+    every = statements(view.program, view.config.n_layer, view.config.n_head)
     stage = view.stage
     now = every[-1] if stage is None else every[min(stage, len(every) - 1)]
     if stage is not None:
@@ -85,7 +85,7 @@ def stepping(view: View) -> Stepping:
             line = (
                 source.excerpt("x_attn.extend")[0].number if site.label == "x_attn" else site.line
             )
-            rows.append(Row(site.variable, matrix.split(".")[-1], vec, line))
+            rows.append(Variable(site.variable, matrix.split(".")[-1], vec, line))
     rows.sort(key=lambda row: row.line)
     if not result_name:
         result_name, result = _side_effect(view, now)
@@ -99,7 +99,7 @@ def stepping(view: View) -> Stepping:
     return Stepping(view, len(every), now.line, window, rows, result_name, result)
 
 
-def _side_effect(view: View, now: Moment) -> tuple[str, Any]:
+def _side_effect(view: View, now: Statement) -> tuple[str, Any]:
     """What a line that has no single target changes."""
     text = view.program.source.lines[now.line - 1].text
     effects: dict[str, tuple[str, Any]] = {

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from microgpt_talk.drawing.boxes import Box
 from microgpt_talk.rendering.state import Index, Trait
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import View
@@ -28,6 +29,12 @@ class Editing:
     original: float
     edited: list[tuple[int, int]]  # (row, column) in this matrix
     undone: str  # the value of `edits` without the last
+
+    def square(self, table: Box, row: int, column: int) -> Box:
+        """Where a cell lies, if the matrix fills `table`."""
+        rows, columns = self.shape
+        centre = table.at((column + 0.5) / columns, (row + 0.5) / rows)
+        return centre.box(table.width / columns, table.height / rows)
 
 
 def editing(view: View, controls: Controls) -> Editing:

@@ -11,7 +11,7 @@ from microgpt.errors import InputError
 from microgpt.store import model_file
 from microgpt.tracing.expression import evaluate
 from microgpt.tracing.program import shipped_program
-from microgpt_talk.slides.lab.step import moments
+from microgpt_talk.slides.lab.step import statements
 
 
 def last_step(client, **query):
@@ -41,7 +41,7 @@ def test_bad_alterations_are_refused(client, query):
 
 
 def test_stepping_visits_every_statement_of_gpt(client):
-    steps, source = moments(shipped_program(), 2, 3), shipped_program().source
+    steps, source = statements(shipped_program(), 2, 3), shipped_program().source
     visited = {line.number for step in steps for line in source.statement_at(step.line)}
     assert visited == {line.number for line in source.excerpt("gpt")[2:] if line.is_code}
     for stage, step in enumerate(steps):

@@ -25,7 +25,7 @@ SLIDES = [*talks.SLUGS, *talks.BENCHES]
 NOTHING_TO_CLICK = {
     *("backprop", "watch-it-learn", "memorising", "chunks", "bigram", "causal-mask"),
     *("gpt2-block", "first-loss", "deep-stacks", "tiny-gpt", "scaling-up", "real-gpt2", "say-it"),
-    *("compare", "expression"),
+    "expression",
 }
 SHADES = {"signed": marks.shade, "share": marks.share_shade, "gradient": marks.gradient_shade}
 STATES = [
