@@ -13,7 +13,10 @@ from ..rendering.talk import Talk
 from .scripts import import_map
 
 FONT_FOLDERS = {"sans": "fontpkg_ibm_plex_sans", "mono": "fontpkg_ibm_plex_mono"}
-FROZEN_STYLES = ("theme", "stage", "figure", "code", "panels", "lecture", "print", "frozen")
+FROZEN_STYLES = (
+    *("theme", "stage", "figure", "code", "panels"),
+    *("phone", "lecture", "print", "frozen"),
+)
 FROZEN_SCRIPT = "pages/frozen.js"
 
 

@@ -1,11 +1,20 @@
 """Numbers and letters as a slide prints them. These are the templates' filters."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 SHOWN_IN_SUMMARY = 6
+
+ISOLATE, END_ISOLATE = "\u2068", "\u2069"
+# The blocks that Unicode keeps for Hebrew, Arabic and the other right-to-left scripts.
+RIGHT_TO_LEFT = (
+    "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
+)
+WITHIN_A_NAME = "[ ␣'’\u200c\u200d-]"
+RIGHT_TO_LEFT_RUN = re.compile(f"…?{RIGHT_TO_LEFT}(?:{WITHIN_A_NAME}*{RIGHT_TO_LEFT})*…?")
 
 
 def num(value: float, decimals: int = 2) -> str:
@@ -90,8 +99,19 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
+def isolated(text: str) -> str:
+    """Fences off right-to-left letters, which would reorder the numbers and signs beside them."""
+    if text.isascii():
+        return text
+    return RIGHT_TO_LEFT_RUN.sub(f"{ISOLATE}\\g<0>{END_ISOLATE}", _unfenced(text))
+
+
+def _unfenced(text: str) -> str:
+    return text.replace(ISOLATE, "").replace(END_ISOLATE, "")
+
+
 def listed(items: Iterable[object]) -> str:
-    *others, last = map(str, items)
+    *others, last = [isolated(str(item)) for item in items]
     return f"{', '.join(others)} and {last}" if others else last
 
 
@@ -101,16 +121,24 @@ def after(context: str) -> str:
 
 def letter(label: str) -> str:
     """A token that was read. There BOS means the start."""
-    return label if label == "BOS" else f"“{label}”"
+    return label if label == "BOS" else f"“{isolated(label)}”"
 
 
 def outcome(label: str) -> str:
     """A predicted token. There BOS means that the name is over."""
-    return "the end" if label == "BOS" else f"“{label}”"
+    return "the end" if label == "BOS" else f"“{isolated(label)}”"
 
 
 def clipped(text: str, most: int = 16) -> str:
     """Keeps the end, which is what the model has just read. `most` counts narrow letters."""
+    return isolated(_end_of(_unfenced(text), most))
+
+
+def start_of(text: str, most: int) -> str:
+    return isolated(_end_of(_unfenced(text)[::-1], most)[::-1])
+
+
+def _end_of(text: str, most: int) -> str:
     if width_in_letters(text) <= most:
         return text
     while width_in_letters(text) >= most:
@@ -118,14 +146,10 @@ def clipped(text: str, most: int = 16) -> str:
     return "…" + text
 
 
-def start_of(text: str, most: int) -> str:
-    return clipped(text[::-1], most)[::-1]
-
-
 def as_many_as_fit(words: Sequence[str], most: int, between: str = " · ") -> str:
     line = clipped(words[0], most)
     for word in words[1:]:
-        if width_in_letters(longer := f"{line}{between}{word}") <= most:
+        if width_in_letters(longer := f"{line}{between}{isolated(word)}") <= most:
             line = longer
     return line
 
@@ -133,7 +157,7 @@ def as_many_as_fit(words: Sequence[str], most: int, between: str = " · ") -> st
 def width_in_letters(text: str) -> int:
     if text.isascii():
         return len(text)
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in _unfenced(text))
 
 
 def summary(value: Any) -> str:
@@ -141,11 +165,11 @@ def summary(value: Any) -> str:
     if isinstance(value, float):
         return exact(value)
     if not isinstance(value, list | tuple):
-        return f"{value:,}" if isinstance(value, int) else str(value)
+        return f"{value:,}" if isinstance(value, int) else isolated(str(value))
     if value and isinstance(value[0], list | tuple):
         return f"{count(len(value), 'row')} of {count(len(value[0]), 'number')}"
     first = ", ".join(
-        [num(v) if isinstance(v, float) else str(v) for v in value[:SHOWN_IN_SUMMARY]]
+        [num(v) if isinstance(v, float) else isolated(str(v)) for v in value[:SHOWN_IN_SUMMARY]]
     )
     return f"[{first}]" if len(value) <= SHOWN_IN_SUMMARY else f"[{first}, …] {len(value):,} in all"
 
@@ -155,5 +179,6 @@ FILTERS = {
     for function in (
         *(num, signed, exact, short, percent, pct, one_in, count, times, trend),
         *(listed, after, letter, outcome, clipped, as_many_as_fit, duration, summary, start_of),
+        isolated,
     )
 }

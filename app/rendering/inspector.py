@@ -217,7 +217,7 @@ def cell_name(view: View, origin: Origin, position: int) -> str:
     if origin.position is None:
         row, column = divmod(origin.cell, view.model.weights[origin.address].shape[1])
         return f"{name}[{row}][{column}]"
-    earlier = f" at {origin.position}" if origin.position < position else ""
+    earlier = f" (position {origin.position})" if origin.position < position else ""
     return f"{name}[{origin.cell}]{earlier}"
 
 

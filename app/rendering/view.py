@@ -19,6 +19,7 @@ from microgpt.tracing.sites import address
 from microgpt.tracing.trace import Step, read, step_after, tokens_of
 
 from ..store.library import Library
+from .formats import isolated
 from .state import Alterations, Question, SlideControls, State, Trimming
 from .vec import Vec
 from .workings import Workings
@@ -162,9 +163,9 @@ class View:
         return survey_detectors(self.model, self.examples)
 
     def label(self, token_id: int) -> str:
-        return (
-            "BOS" if token_id == self.model.bos else self.model.uchars[token_id].replace(" ", "␣")
-        )
+        if token_id == self.model.bos:
+            return "BOS"
+        return isolated(self.model.uchars[token_id].replace(" ", "␣"))
 
     def tokens_in(self, text: str) -> list[Token]:
         return [Token(at, t, self.label(t)) for at, t in enumerate(tokens_of(self.model, text))]

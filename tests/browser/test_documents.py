@@ -1,5 +1,6 @@
 """The article, the listing, exports, printing and pictures."""
 
+import base64
 import io
 import re
 import subprocess
@@ -15,7 +16,33 @@ from microgpt.tracing.program import shipped_program
 import talks
 
 SLIDES = talks.ENTRIES
-PHONE = {"viewport": {"width": 390, "height": 844}}
+LAYOUT_FAULTS = (talks.TESTS / "browser" / "layout_faults.js").read_text("utf-8")
+OVERFLOW = "document.documentElement.scrollWidth - innerWidth"
+# How many colours each third of a picture has: along its top, its middle and its foot.
+COLOURS_IN_NINTHS = """async (png) => {
+  const image = Object.assign(new Image(), { src: `data:image/png;base64,${png}` });
+  await image.decode();
+  const context = new OffscreenCanvas(300, 300).getContext("2d");
+  context.drawImage(image, 0, 0, 300, 300);
+  return [0, 135, 270].flatMap((y) => [0, 100, 200].map(
+    (x) => new Set(new Uint32Array(context.getImageData(x, y, 100, 30).data.buffer)).size));
+}"""
+
+
+def window(width, height=844):
+    return {"viewport": {"width": width, "height": height}}
+
+
+def text_of(pdf):
+    return re.sub(r"\s", "", "".join(p.extract_text() for p in PdfReader(io.BytesIO(pdf)).pages))
+
+
+def expect_whole(figure):
+    room = figure.bounding_box()
+    panels = [panel.bounding_box() for panel in figure.locator(".panel > svg").all()]
+    assert len(panels) == 3
+    for box in panels:
+        assert room["x"] - 1 <= box["x"] <= room["x"] + room["width"] - box["width"] + 1
 
 
 def export(*words):
@@ -34,11 +61,74 @@ def expect_a_page_a_slide(content):
 
 
 def test_the_article_reflows_on_a_phone_and_a_deep_link_lands(visit):
-    page = visit("/read#mlp", options=PHONE)
-    expect(page.locator("#mlp h3")).to_be_in_viewport()
-    assert page.evaluate("document.documentElement.scrollWidth") == 390
-    assert page.locator("#mlp figure svg").bounding_box()["width"] * 20 / 870 >= 16
+    page = visit("/read#one-head", options=window(390))
+    expect(page.locator("#one-head h3")).to_be_in_viewport()
     expect(page.locator(".part h3")).to_have_text([slide.title for slide in SLIDES])
+    assert page.evaluate(OVERFLOW) == 0
+    assert page.evaluate(LAYOUT_FAULTS, {"root": "#one-head"}) == []
+    assert page.locator(".bar").bounding_box()["height"] < 60
+
+
+@pytest.mark.parametrize("path", ["/read", "/handout"])
+def test_a_document_fits_every_window(visit, path):
+    page = visit(path, lecture="short")
+    for width in (390, 700, 800, 1024, 1270, 1366, 1440, 1920):
+        page.set_viewport_size({"width": width, "height": 844})
+        assert page.evaluate(OVERFLOW) <= 0, width
+        expect_whole(page.locator("#one-head figure"))
+
+
+def test_the_article_has_a_slides_own_prose(visit):
+    prose = visit("/read", lecture="short").locator("#one-head .prose")
+    expect(prose).to_contain_text("With queries, keys and values in hand")
+    expect(prose).not_to_contain_text("Each row is a position")
+
+
+def test_the_article_has_one_inspector_open_and_keeps_it_in_the_window(visit):
+    page = visit("/read", lecture="short", options=window(1280, 600))
+    opened = page.locator(".inspector:visible")
+    for part in page.locator(".part:has(.code:visible var[data-explain])").all()[:2]:
+        part.locator(".code var[data-explain]").first.dispatch_event("click")
+        expect(part.locator(".inspector")).to_be_visible()
+        expect(opened).to_have_count(1)
+    page.locator('#one-head figure [data-var^="q_h"] [data-cell]').first.click()
+    expect(page.locator("#one-head .inspector .addends")).to_be_visible()
+    box = opened.bounding_box()
+    assert 0 < box["y"] < page.locator(".bar").bounding_box()["y"] - box["height"]
+    page.locator("#prefix").press("Escape")
+    expect(opened).to_have_count(0)
+
+
+def test_the_article_says_when_the_server_has_gone(visit):
+    page = visit("/read", lecture="short")
+    page.route("**/parts/**", lambda route: route.abort())
+    page.locator("#one-head").get_by_role("button", name="Step", exact=True).click()
+    expect(page.locator("#connection")).to_contain_text("not answering")
+    page.unroute("**/parts/**")
+    expect(page.locator("#connection")).to_be_empty()
+
+
+def test_the_printed_article_is_up_to_date_out_of_sight_too(visit):
+    page = visit("/read", lecture="short", prefix="emm")
+    with page.expect_response("**/parts/slides/**"):
+        page.locator("#prefix").fill("zo")
+    text = text_of(page.pdf())
+    assert "“o”" in page.locator("#one-head figure").text_content()
+    assert "after“zo”" in text
+    assert "“emm”" not in text
+    page.locator("#prefix").fill("emm")
+    page.locator("#one-head").scroll_into_view_if_needed()
+    expect(page.locator("#one-head figure")).to_contain_text("“m”")
+
+
+def test_the_bar_covers_none_of_the_listing(visit):
+    page = visit("/code")
+    bar, link = page.locator(".bar"), page.locator(".margin a").nth(8)
+    link.evaluate("(link) => link.scrollIntoView({ block: 'end' })")
+    assert link.bounding_box()["y"] + link.bounding_box()["height"] <= bar.bounding_box()["y"]
+    page.emulate_media(media="print")
+    listing = page.locator("main").bounding_box()
+    assert bar.bounding_box()["y"] >= listing["y"] + listing["height"]
 
 
 def test_the_articles_figures_are_live_for_one_reader_only(visit):
@@ -67,6 +157,11 @@ def test_a_question_keeps_its_answer_until_one_is_chosen(visit):
     expect(question.get_by_text("Not quite.")).to_be_visible()
     question.get_by_label("−2").check()
     expect(question.get_by_text("Right.")).to_be_visible()
+    with page.expect_response("**/parts/questions/*temperature=0.5*") as asked:
+        page.locator("#temperature").fill("0.5")
+    asked.value.finished()
+    expect(page).to_have_url(re.compile("temperature=0.5"))
+    expect(question.get_by_label("−2")).to_be_checked()
 
 
 def test_the_listing_is_the_whole_file_with_live_values(visit):
@@ -101,6 +196,17 @@ def test_an_exported_file_pages_offline(visit, tmp_path):
     page.locator(".pipeline:visible").get_by_text("MLP").click()
     expect(page.locator("h1:visible")).to_contain_text("The MLP")
     assert page.evaluate("document.fonts.load('20px \"Plex Sans\"').then((faces) => faces.length)")
+    remote = page.get_by_role("navigation", name="Deck")
+    remote.get_by_role("button", name="Slides").click()
+    page.locator('dialog [href="#one-head"]').click()
+    for width in (1366, 390):
+        page.set_viewport_size({"width": width, "height": 768})
+        remote.get_by_role("button", name="Next slide").click()
+        expect(page.locator("#one-head")).to_be_hidden()
+        remote.get_by_role("button", name="Previous slide").click()
+        expect(page.locator("#one-head")).to_be_visible()
+        expect_whole(page.locator("#one-head figure"))
+        assert page.evaluate(OVERFLOW) == 0
 
 
 def test_a_handout_has_a_vector_page_a_slide_with_notes(browser, tmp_path):
@@ -122,3 +228,16 @@ def test_the_figure_can_be_saved_as_a_picture(visit):
     content = download.value.path().read_bytes()
     assert (download.value.suggested_filename, content[1:4]) == ("one-head.png", b"PNG")
     assert len(content) > 100_000  # a blank picture of this size is a fifth of that
+
+
+def test_the_picture_has_every_panel_with_its_heading_and_its_sentence(visit):
+    page = visit("one-head", options=window(390))
+    with page.expect_download() as download:
+        page.evaluate(
+            """import(new URL("static/js/paint/picture.js", document.baseURI))
+            .then(({ savePicture }) => savePicture(document.querySelector("figure"), "figure"))"""
+        )
+    colours = page.evaluate(
+        COLOURS_IN_NINTHS, base64.b64encode(download.value.path().read_bytes()).decode()
+    )
+    assert min(colours) > 20

@@ -1,6 +1,7 @@
 // A click on a number asks the server how it was made.
 
 import { request } from "../transport.js";
+import { cellUnder, inMatrix, inVector, queryFor, squareOver } from "./cells.js";
 
 /** Fires "inspect" on the stage when its trail changes: the queries followed so far, or none. */
 export class Inspector {
@@ -15,6 +16,8 @@ export class Inspector {
     this.panel = stage.querySelector(".inspector");
     this.content = this.panel.querySelector(".content");
     stage.addEventListener("click", (event) => this.#onClick(event));
+    this.#offerToKeyboard();
+    session.on("frame", () => queueMicrotask(() => this.#offerToKeyboard()));
   }
 
   /** Shows another window's trail, and marks its first number if that is drawn here. */
@@ -31,7 +34,7 @@ export class Inspector {
     if (this.panel.hidden) return;
     const hadFocus = this.panel.contains(document.activeElement);
     this.panel.hidden = true;
-    if (hadFocus) this.#opener?.focus();
+    if (hadFocus) this.#opener?.focus({ preventScroll: true });
   }
 
   /** After a repaint, explains the number that now stands where the clicked one did, if any. */
@@ -42,6 +45,13 @@ export class Inspector {
     this.#mark(found);
     const query = queryFor(found);
     this.#show(query === this.#trail[0] ? this.#trail : [query], { isQuiet: !this.panel.hidden });
+  }
+
+  #offerToKeyboard() {
+    for (const number of this.stage.querySelectorAll(".number-in-text[data-explain]")) {
+      number.tabIndex = 0;
+      number.setAttribute("role", "button");
+    }
   }
 
   #onClick(event) {
@@ -90,28 +100,30 @@ export class Inspector {
     this.content.innerHTML = html ?? "<p>The server could not explain this number just now.</p>";
     this.panel.querySelector('[data-inspector="back"]').hidden = trail.length < 2;
     this.panel.hidden = false;
+    if (trail.length === 1) this.panel.classList.remove("aside");
+    if (this.#marked && overlap(this.panel, this.#marked)) this.panel.classList.toggle("aside");
     if (isQuiet) return;
     this.panel.scrollTop = 0;
-    this.panel.focus();
+    this.panel.focus({ preventScroll: true });
   }
 
   #mark(number) {
     this.#marked?.classList.remove("inspected");
-    this.#marked = number?.element;
-    this.#marked?.classList.add("inspected");
-    if (number) this.#opener = number.variable;
+    this.stage.querySelector(".grid > .square")?.remove();
+    this.#marked = null;
+    if (!number) return;
+    this.#opener = number.variable;
+    this.#marked = "row" in number ? squareOver(number) : (number.element ?? number.variable);
+    this.#marked.classList.add("inspected");
   }
 }
 
-const isSame = (trail, other) => trail.join("\n") === other.join("\n");
-
-/** A number's markup says all that identifies it. With no cell, it is the whole variable. */
-function queryFor({ variable, cell }) {
-  const query = new URLSearchParams(variable.dataset.explain);
-  query.set("var", variable.dataset.var);
-  if (cell !== undefined) query.set("cell", cell);
-  return query.toString();
+function overlap(...elements) {
+  const [a, b] = elements.map((element) => element.getBoundingClientRect());
+  return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 }
+
+const isSame = (trail, other) => trail.join("\n") === other.join("\n");
 
 /** The first drawing of the number that a query asks about. */
 function numberFor(stage, query) {
@@ -127,26 +139,9 @@ function numberFor(stage, query) {
   }
 }
 
-/** Small vectors have an element a cell. In a matrix, the place of the click tells. */
 function clickedNumber(variable, event) {
   const grid = event.target.closest(".grid");
-  if (!grid) return inVector(variable, event.target.closest("[data-cell]"));
-  const box = grid.getBoundingClientRect();
-  const slot = (share, count) => Math.max(0, Math.min(Math.floor(share * count), count - 1));
-  const across = slot((event.clientX - box.left) / box.width, variable.dataset.columns);
-  const down = slot((event.clientY - box.top) / box.height, variable.dataset.rows);
-  return "turned" in variable.dataset
-    ? inMatrix(variable, across, down)
-    : inMatrix(variable, down, across);
-}
-
-const inVector = (variable, element) => ({ variable, element, cell: element?.dataset.cell });
-
-function inMatrix(variable, row, column) {
-  const drawn = [variable.dataset.rows, variable.dataset.columns].map(Number);
-  const [rows, columns] = "turned" in variable.dataset ? drawn.reverse() : drawn;
-  if (row < rows && column < columns)
-    return { variable, row, column, cell: row * columns + column };
+  return grid ? cellUnder(grid, event) : inVector(variable, event.target.closest("[data-cell]"));
 }
 
 // A repaint may reuse any element for another number, so a place is counted and not held:

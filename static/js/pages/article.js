@@ -4,6 +4,7 @@ import { Bar } from "../controls/bar.js";
 import { LiveFigure } from "../controls/live-figure.js";
 import { listenToTools } from "../controls/tools.js";
 import { paint } from "../paint/paint.js";
+import { printUpToDate } from "../paint/printing.js";
 import { resumeAfterReload, trail } from "../state/address.js";
 import { changed, Session } from "../state/session.js";
 
@@ -37,12 +38,42 @@ trail(page, writeAddress);
 addEventListener("popstate", writeAddress);
 
 const sessions = new Map();
+const figures = new Map();
 const observer = new IntersectionObserver(
   (entries) => {
-    for (const { target, isIntersecting } of entries) sessions.get(target).asleep = !isIntersecting;
+    for (const { target, isIntersecting } of entries) {
+      sessions.get(target).asleep = !isIntersecting;
+      if (!isIntersecting) figures.get(target)?.putAway();
+    }
   },
   { rootMargin: "300px" },
 );
+
+function putAwayAllBut(kept) {
+  for (const figure of figures.values()) if (figure !== kept) figure.putAway();
+}
+
+/** A part's troubles show in the bar too, until that part is well again. */
+function reportTroubles(session) {
+  let last = "";
+  session.on("status", (text) => {
+    if (text || bar.connection.textContent === last) bar.connection.textContent = text;
+    last = text;
+  });
+}
+
+/** An answer stays for as long as its question, its choices and the right one do. */
+function paintQuestions(part, frame) {
+  const meaningOf = (answer) => {
+    const wording = answer.closest(".quiz").querySelectorAll("legend, label");
+    const asked = [...wording].map(({ textContent, className }) => textContent + className);
+    return JSON.stringify([answer.name, answer.parentElement.textContent, asked]);
+  };
+  const chosen = [...part.querySelectorAll(".quiz :checked")].map(meaningOf);
+  paint(part, frame);
+  for (const answer of part.querySelectorAll(".quiz input"))
+    answer.checked = chosen.includes(meaningOf(answer));
+}
 
 for (const part of document.querySelectorAll("[data-base]")) {
   const session = new Session(
@@ -55,27 +86,28 @@ for (const part of document.querySelectorAll("[data-base]")) {
   sessions.set(part, session);
   observer.observe(part);
   page.on("move", () => session.set({ ...pagePart(page.params), stage: null }));
+  reportTroubles(session);
   if (!part.querySelector(".inspector")) {
-    session.on("frame", (frame) => {
-      paint(part, frame);
-      for (const answer of part.querySelectorAll(":checked")) answer.checked = false;
-    });
+    session.on("frame", (frame) => paintQuestions(part, frame));
     continue;
   }
   const set = (changes) =>
     (OF_THE_PAGE.some((name) => name in changes) ? page : session).set(changes);
   const figure = new LiveFigure(part, session, set);
+  figures.set(part, figure);
+  part.addEventListener("inspect", ({ detail }) => detail.length && putAwayAllBut(figure));
   part.addEventListener("click", ({ target }) =>
     figure.actions[target.closest("[data-action]")?.dataset.action]?.(),
   );
   part.addEventListener("keydown", (event) => {
-    if (event.key === "Escape") figure.putAway();
     if (event.key === "Enter" && event.target.matches("[role=button]")) {
       event.target.dispatchEvent(new MouseEvent("click", { bubbles: true }));
     }
   });
 }
 
+addEventListener("keydown", ({ key }) => key === "Escape" && putAwayAllBut(null));
+printUpToDate(sessions);
 resumeAfterReload(page);
 
 // A link to a slide leads to its section here, if it has one.

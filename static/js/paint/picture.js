@@ -1,21 +1,12 @@
-// Saves a figure as a PNG. A picture has no style sheets, so each shape takes its looks along.
+// Saves a figure as a PNG. The browser draws it from an SVG that holds its HTML, styles and fonts.
 
 import { staticFile } from "../transport.js";
 
-const WIDTH = 2400;
+const PIXELS_WIDE = 2400;
 const MARGIN = 24;
-const LOOKS = [
-  ...["fill", "fill-opacity", "opacity", "visibility", "rx", "filter", "shape-rendering"],
-  ...["stroke", "stroke-width", "stroke-opacity", "stroke-dasharray", "stroke-linejoin"],
-  ...[
-    "font-family",
-    "font-size",
-    "font-weight",
-    "font-stretch",
-    "text-anchor",
-    "dominant-baseline",
-  ],
-];
+// As on the stage, whatever the window's size.
+const ROOM = { split: [912, 714], wide: [1552, 640] };
+const SHEETS = /\/(theme|stage|figure|lecture)\.css$/;
 
 function asDataUrl(blob) {
   return new Promise((resolve) => {
@@ -25,43 +16,48 @@ function asDataUrl(blob) {
   });
 }
 
-async function embeddedFonts() {
-  const rules = [...document.styleSheets].flatMap((sheet) => [...sheet.cssRules]);
-  const faces = rules.filter((rule) => rule instanceof CSSFontFaceRule);
-  const embed = async ({ cssText, parentStyleSheet }) => {
-    const [, url] = cssText.match(/url\("(.*?)"\)/);
-    const font = await staticFile(new URL(url, parentStyleSheet.href));
-    return cssText.replace(url, await asDataUrl(font));
-  };
-  return (await Promise.all(faces.map(embed))).join("");
+const embedded = async (url) => asDataUrl(await staticFile(url));
+
+async function withItsFonts({ href }) {
+  let css = await (await staticFile(href)).text();
+  for (const [, url] of css.matchAll(/url\("(.*?)"\)/g))
+    css = css.replace(url, await embedded(new URL(url, href)));
+  return css;
 }
 
-export async function savePicture(svg, name) {
-  const copy = svg.cloneNode(true);
-  const copies = copy.querySelectorAll("*");
-  svg.querySelectorAll("*").forEach((shape, index) => {
-    const style = getComputedStyle(shape);
-    for (const look of LOOKS) copies[index].setAttribute(look, style.getPropertyValue(look));
-  });
-  const [width, height] = [svg.viewBox.baseVal.width, svg.viewBox.baseVal.height].map(
-    (side) => side + 2 * MARGIN,
-  );
-  copy.setAttribute("viewBox", `${-MARGIN} ${-MARGIN} ${width} ${height}`);
-  const markup = new XMLSerializer()
-    .serializeToString(copy)
-    .replace(">", `><style>${await embeddedFonts()}</style>`);
+/** A picture can fetch nothing, so this takes along all that the figure needs. */
+async function asSvg(figure, width, height) {
+  const copy = figure.cloneNode(true);
+  for (const image of copy.querySelectorAll("img")) image.src = await embedded(image.src);
+  const sheets = [...document.styleSheets].filter(({ href }) => SHEETS.test(href));
+  const style = document.createElement("style");
+  style.textContent = `${(await Promise.all(sheets.map(withItsFonts))).join("")}
+    * { animation: none !important }
+    .slide { display: grid !important; grid-template: "figure" 100% / 100% !important;
+      width: ${width}px; height: ${height}px; padding: ${MARGIN}px }`;
+  const [body, slide] = [document.createElement("body"), figure.parentElement.cloneNode()];
+  slide.append(copy);
+  body.append(style, slide);
+  const theme = getComputedStyle(document.documentElement).colorScheme;
+  return `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" data-theme="${theme}">
+    <foreignObject width="100%" height="100%">${new XMLSerializer().serializeToString(body)}</foreignObject>
+  </svg>`;
+}
 
+/** `part` is the slide's figure, or anything in it. */
+export async function savePicture(part, name) {
+  const figure = part.closest("figure");
+  const room = ROOM[figure.parentElement.dataset.layout] ?? ROOM.wide;
+  const [width, height] = room.map((side) => side + 2 * MARGIN);
+  const markup = await asSvg(figure, width, height);
   const image = new Image();
   image.src = await asDataUrl(new Blob([markup], { type: "image/svg+xml" }));
   await image.decode();
   const canvas = Object.assign(document.createElement("canvas"), {
-    width: WIDTH,
-    height: (WIDTH * height) / width,
+    width: PIXELS_WIDE,
+    height: (PIXELS_WIDE * height) / width,
   });
-  const context = canvas.getContext("2d");
-  context.fillStyle = getComputedStyle(document.body).backgroundColor;
-  context.fillRect(0, 0, canvas.width, canvas.height);
-  context.drawImage(image, 0, 0, canvas.width, canvas.height);
+  canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
   Object.assign(document.createElement("a"), {
     href: canvas.toDataURL(),
     download: `${name}.png`,
