@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from markupsafe import Markup
 
 from microgpt.analysis.examples import Examples
 from microgpt.analysis.scores import (
@@ -19,12 +20,12 @@ from microgpt.sampling.sampler import Sampler
 from microgpt.store.model import Model
 
 from ..rendering.formats import count
-from .geometry import Span
+from .axes import Span, StepAxes
 from .marks import Heat, weight_heat
 
 CURVE_POINTS = 80
-SAMPLES_SHOWN = 10
-MATRICES_SHOWN = {"wte": "wte", "wpe": "wpe", "Wq": "layer0.attn_wq", "lm_head": "lm_head"}
+SAMPLES_SHOWN = 8
+MATRICES_SHOWN = {"wte": "wte", "wpe": "wpe", "attn_wq": "layer0.attn_wq", "lm_head": "lm_head"}
 Points = list[tuple[float, float]]
 
 
@@ -43,6 +44,12 @@ def round_span(values: list[float]) -> tuple[Span, list[float]]:
     size = next(size for size in sizes if size >= least)
     low, high = math.floor(min(values) / size), math.floor(max(values) / size) + 1
     return (low * size, high * size), [i * size for i in range(low, high + 1)]
+
+
+def steps_along(axes: StepAxes) -> Markup:
+    steps = int(axes.xs[1])
+    between = [steps // 20, steps // 4] if steps >= 100 else []
+    return axes.x_ticks([0, *between, steps], lambda step: count(int(step)))
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ from ..store.caches import per_model
 from ..store.model import Model
 
 LEAST_DEGREES = 5
+SMALLEST_GROUP = 3
+RANDOM_GROUPS = 1000
 
 
 class Order(NamedTuple):
@@ -61,11 +63,29 @@ def positions(model: Model) -> Positions:
     return Positions(lengths, cosines, untrained, model.config.n_embd)
 
 
-def flattened(rows: Array) -> tuple[Array, float]:
-    """Each row's place along the two directions in which they differ most, and how much of all
-    their variance that shows."""
+def flattened(tables: Array) -> tuple[Array, float]:
+    """(snapshots, rows, width) -> (snapshots, rows, 2), by one projection for them all.
+
+    It keeps the two directions in which the last snapshot's rows differ most. Also gives how
+    much of that snapshot's variance they show.
+    """
+    centred = np.pad(tables - tables.mean(axis=1, keepdims=True), ((0, 0), (0, 0), (0, 1)))
+    variances, directions = np.linalg.eigh(centred[-1].T @ centred[-1])  # the smallest first
+    places = centred @ directions[:, :-3:-1]
+    places *= np.where(places[-1, 0] > 0, -1, 1)  # a direction's sign is arbitrary: pin it
+    return places, float(variances[-2:].sum() / (variances.sum() or 1))
+
+
+def closeness(rows: Array, is_member: Array) -> float:
+    """The share of random groups, of as many rows, that point less alike than the members do.
+
+    It goes by cosines. By distance, rows that training has hardly moved would seem a group.
+    """
+    if min(is_member.sum(), (~is_member).sum()) < SMALLEST_GROUP:
+        return 0
     centred = rows - rows.mean(axis=0)
-    left, sizes, _ = np.linalg.svd(np.pad(centred, ((0, 1), (0, 1))), full_matrices=False)
-    places = (left * sizes)[:-1, :2]
-    places *= np.where(places[0] > 0, -1, 1)  # a direction's sign is arbitrary: pin it
-    return places, float((sizes[:2] ** 2).sum() / ((sizes**2).sum() or 1))
+    units = centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-30)
+    rivals = np.random.default_rng(0).permuted(np.tile(is_member, (RANDOM_GROUPS, 1)), axis=1)
+    groups = np.vstack([is_member, rivals])
+    agreement = np.linalg.norm(groups @ units, axis=1)  # it grows with the group's mean cosine
+    return float((agreement[1:] < agreement[0]).mean())

@@ -1,5 +1,6 @@
 """A finished run, replayed."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 from microgpt.analysis.examples import Examples
@@ -9,22 +10,41 @@ from microgpt.store.model import Model
 from microgpt_talk.drawing.curves import Progress, progress
 from microgpt_talk.rendering.view import View
 
+MOST_STAGES = 6
+CHINESE = "jin-yong"
+# Any surname and given name may be somebody's. The finished model's first draws with this seed
+# are no well-known real person's.
+FIRST_CHINESE_SEED = 3
+
+
+def milestones(trained: Model) -> list[Model]:
+    """The snapshots that a slide steps through, from the first to the last."""
+    history = list(trained.history.values())
+    count = min(len(history), MOST_STAGES)
+    return [history[stage * (len(history) - 1) // max(count - 1, 1)] for stage in range(count)]
+
+
+def snapshot(view: View, trained: Model) -> Model:
+    """The moment of a run that the stage has chosen, or else the step slider."""
+    if view.stage is not None:
+        return milestones(trained)[: view.stage + 1][-1]
+    # The slider is the present model's: take the snapshot in the same place.
+    history = list(trained.history.values())
+    place = list(view.trained.history).index(view.model.step)
+    return history[round(place / max(len(view.trained.history) - 1, 1) * (len(history) - 1))]
+
+
+def replay(view: View, trained: Model | None = None) -> Progress:
+    """A finished run, up to the chosen snapshot."""
+    trained, sampler = trained or view.trained, view.sampler
+    if trained is view.library.get(CHINESE):
+        sampler = replace(sampler, seed=sampler.seed + FIRST_CHINESE_SEED)
+    return _replay(snapshot(view, trained), view.library.examples(trained), sampler)
+
 
 @lru_cache(maxsize=64)
 def _replay(model: Model, examples: Examples, sampler: Sampler) -> Progress:
     return progress(model, examples, model.losses[: max(model.step, 1)], sampler)
-
-
-def replay(view: View, trained: Model | None = None) -> Progress:
-    """A finished run, up to the snapshot that the stage or the step slider has chosen."""
-    trained = trained or view.trained
-    history = list(trained.history.values())
-    if view.stage is not None:
-        model = history[min(view.stage, len(history) - 1)]
-    else:  # the slider is the present model's: take the snapshot in the same place
-        place = list(view.trained.history).index(view.model.step)
-        model = history[round(place / max(len(view.trained.history) - 1, 1) * (len(history) - 1))]
-    return _replay(model, view.library.examples(trained), view.sampler)
 
 
 def copied_by(view: View, name: str) -> float:

@@ -6,6 +6,8 @@ from microgpt.sampling.trimming import likeliest_first
 from microgpt_talk.drawing.marks import Choice, axis_top, choices
 from microgpt_talk.rendering.view import View
 
+MOST_HEAD_BUTTONS = 8
+
 
 class Switch(NamedTuple):
     label: str
@@ -13,19 +15,26 @@ class Switch(NamedTuple):
     toggled: str  # the value of `off` after a click
 
 
-def switches(view: View) -> list[Switch]:
-    """For the present layer."""
-    heads = [f"head{view.layer}.{h}" for h in range(view.config.n_head)]
-    groups = {str(h): [part] for h, part in enumerate(heads)}
-    if len(heads) > 4:
-        groups = {str(view.head): [heads[view.head]]}
+def switch(view: View, label: str, parts: list[str], nothing: str = "") -> Switch:
+    """`nothing` is the value of `off` that leaves every part on."""
+    off = set(view.alterations.parts_off)
+    is_off = off.issuperset(parts)
+    toggled = off.difference(parts) if is_off else off.union(parts)
+    return Switch(label, is_off, ",".join(sorted(toggled)) or nothing)
+
+
+def heads_of(view: View) -> list[str]:
+    """As `off` names them."""
+    return [f"head{view.layer}.{head}" for head in range(view.config.n_head)]
+
+
+def switches(view: View, nothing: str = "") -> list[Switch]:
+    """A row of buttons for the present layer. Of many heads: the chosen one, and all together."""
+    heads = heads_of(view)
+    offered = range(len(heads)) if len(heads) <= MOST_HEAD_BUTTONS else [view.head]
+    groups = {str(head): [heads[head]] for head in offered}
     groups |= {"all heads": heads, "MLP": [f"mlp{view.layer}"], "wpe": ["wpe"]}
-    off, found = set(view.alterations.parts_off), []
-    for label, parts in groups.items():
-        is_off = off.issuperset(parts)
-        toggled = off.difference(parts) if is_off else off.union(parts)
-        found.append(Switch(label, is_off, ",".join(sorted(toggled))))
-    return found
+    return [switch(view, label, parts, nothing) for label, parts in groups.items()]
 
 
 class Changes(NamedTuple):

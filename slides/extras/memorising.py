@@ -9,7 +9,7 @@ from microgpt.store.model import Model
 from microgpt_talk.drawing.curves import Points, Progress
 from microgpt_talk.rendering.view import View
 
-from ..common.runs import replay
+from ..common.runs import CHINESE, replay
 
 SHORT_LIST = 5000
 
@@ -28,7 +28,7 @@ def memorising(view: View) -> Memorising:
     name, trained = view.model_name, view.trained
     is_short = trained.trained_on.count <= SHORT_LIST
     if not (is_short and view.examples.are_unseen and has_overfitted(trained)):
-        name, trained = "jin-yong", view.library.get("jin-yong")
+        name, trained = CHINESE, view.library.get(CHINESE)
     run = replay(view, trained)
     copied = _copied(trained, view.library.examples(trained))[: len(run.model.snapshots)]
     best = min(run.held_out, key=lambda point: point[1])
@@ -38,3 +38,7 @@ def memorising(view: View) -> Memorising:
 @per_model(8)
 def _copied(trained: Model, examples: Examples) -> Points:
     return [(step, copied_share(model, examples)) for step, model in trained.history.items()]
+
+
+def whole_percent(share: float) -> str:
+    return f"{share:.0%}"

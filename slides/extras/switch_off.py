@@ -4,15 +4,28 @@ from typing import NamedTuple
 
 from microgpt.analysis.ablation import altered
 from microgpt.analysis.scores import Loss, baselines, has_overfitted, tested_loss
-from microgpt_talk.rendering.state import (
-    Alterations,
-    SlideControls,
-)
+from microgpt_talk.rendering.state import Alterations, SlideControls
 from microgpt_talk.rendering.view import View
+
+from ..common.switches import Switch, heads_of, switch
+
+NOTHING = "none"  # a blank `off` is how the slide opens, with attention off
 
 
 class Controls(SlideControls, Alterations, frozen=True):
-    pass
+    @property
+    def parts_off(self) -> tuple[str, ...]:
+        return () if self.off == NOTHING else super().parts_off
+
+
+def switched(view: View) -> View:
+    """The model that the slide shows."""
+    asked = view.alterations
+    return view.altered(off=",".join(asked.parts_off if asked.off else heads_of(view)))
+
+
+def each_head(view: View) -> list[Switch]:
+    return [switch(view, str(h), [part], NOTHING) for h, part in enumerate(heads_of(view))]
 
 
 class Damage(NamedTuple):

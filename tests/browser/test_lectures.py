@@ -74,7 +74,7 @@ def test_a_slide_opens_as_the_lecture_says_and_its_controls_still_work(visit, se
     with serve("--lecture", copy_of_saved(tmp_path)) as url:
         page = visit("switch-off", at=url)
         expect(page.get_by_label("Temperature")).to_have_value("0.5")
-        back_on = page.locator('main [data-set="off="]')
+        back_on = page.locator('main [data-set="off=none"]')
         back_on.first.click()
         expect(page.locator('main [data-set="off=wpe"]').first).to_be_visible()
 
