@@ -1,4 +1,4 @@
-"""One step of training, on one word."""
+"""The first step of a run, taken on one word, and the run that followed."""
 
 import math
 from dataclasses import dataclass
@@ -8,87 +8,93 @@ import numpy as np
 
 from microgpt.arrays.adam import Adam
 from microgpt.arrays.batches import Corpus
+from microgpt.store.caches import per_model
+from microgpt.store.model import Model
 from microgpt.tracing.loops import trace_training
-from microgpt_talk.drawing.marks import Heat, heat
-from microgpt_talk.rendering.code_pane import Binding
+from microgpt_talk.drawing.curves import round_span, smoothed
+from microgpt_talk.rendering.gradients import GradientMatrix, Gradients
 from microgpt_talk.rendering.vec import Vec
-from microgpt_talk.rendering.view import MOST_POSITIONS_DRAWN, Token, View
+from microgpt_talk.rendering.view import View
 
+from .loss import Question, questions_of
 
-class Question(NamedTuple):
-    token: Token
-    answer: str
-    chance: Vec
-    surprise: Vec  # the loss, as a number that can explain itself
-    loss: float
-    chance_after: Vec
+MOST_COLUMNS = 5
 
 
 @dataclass(frozen=True)
 class Lesson:
-    questions: list[Question]
-    hardest: Question
-    count: int
-    loss: float
-    loss_after: float
-    gradients: Heat  # of lm_head, turned
-    weight: Vec  # the cell of lm_head with the steepest gradient
-    gradient: float
-    weight_after: float
+    word: str
+    questions: list[Question]  # the last few
+    chances_after: list[Vec]
+    loss: Vec
+    loss_after: Vec
+    gradients: GradientMatrix  # of lm_head
+    row: int  # and column, of the steepest of those
+    column: int
+    weight: Vec
+    weight_after: Vec
     variables: dict[str, Any]
+
+    @property
+    def tallest(self) -> float:
+        before = [question.chance for question in self.questions]
+        return max(chance.value for chance in (*before, *self.chances_after)) or 1
 
 
 def lesson(view: View) -> Lesson:
-    """One step on this word, on a copy of the weights, with an optimiser that starts afresh.
+    """The run's first step, had this word been its batch. Only there is Adam's state known.
 
     The program's own lines move one weight. NumPy chooses that one, and moves all the others.
     """
-    model, network = view.model, view.model.network()
-    batch = Corpus([view.prefix], model.uchars, view.config.block_size).batch(0, 1)
-    network.loss(batch)
-    network.backward()
-    gradients = network.parameters["lm_head"].grad.copy()
+    gradients = Gradients(view.with_state(step=0))
+    view, word, model = gradients.view, gradients.word, gradients.view.model
+    network = model.network()
+    for name, of_matrix in gradients.found.weights.items():
+        network.parameters[name].grad[:] = of_matrix
     Adam(network.parameters, model.recipe).step()
-    loss_after = network.loss(batch)
-    losses_after = network.cross_entropy.losses.tolist()
+    network.loss(Corpus([word], model.uchars, view.config.block_size).batch(0, 1))
+    losses, note = network.cross_entropy.losses.tolist(), "the same word, after the step"
+    surprises = view.work.cells("surprise", losses, lambda i: ["−ln", math.exp(-losses[i])], note)
+    chances = [math.exp(-loss) for loss in losses]
+    after = view.work.cells("p", chances, lambda i: ["exp( −", surprises.part(i), ")"], note)
 
-    steepest = int(np.abs(gradients).argmax())
+    of_lm_head = gradients.matrix("lm_head")
+    steepest = int(np.abs(of_lm_head.values).argmax())
     row, column = divmod(steepest, view.config.n_embd)
     weight = view.row("lm_head", row).part(column)
-    [step] = trace_training(view.program, [(model, [view.prefix])], "lm_head", steepest)
-
-    questions = []
-    for token, letter in zip(view.tokens_in(view.prefix), step.letters, strict=True):
-        read, target, loss = view.prefix[: token.position], letter["target_id"], letter["loss_t"]
-        chance = Vec(letter["probs"], "probs", 0, view.query("probs", read, 1)).part(target)
-        surprise = Vec([loss], "loss", target, view.query("loss", read), is_part=True)
-        after = Vec([math.exp(-losses_after[token.position])])
-        questions.append(Question(token, view.label(target), chance, surprise, loss, after))
-    hardest = max(questions, key=lambda question: question.loss)
-    letter, read = step.letters[hardest.token.position], view.prefix[: hardest.token.position]
-    beta1, beta2 = view.config.betas
+    [step] = trace_training(view.program, [(model, [word])], "lm_head", steepest)
+    adam, (beta1, beta2) = step.variables, view.config.betas
+    move = ("−", adam["lr_t"], "×", adam["m_hat"], "÷ √", adam["v_hat"])
     return Lesson(
-        questions=questions[-MOST_POSITIONS_DRAWN:],
-        hardest=hardest,
-        count=len(questions),
-        loss=step.variables["loss"],
-        loss_after=loss_after,
-        gradients=heat(gradients.T),
+        word=word,
+        questions=questions_of(gradients)[-MOST_COLUMNS:],
+        chances_after=[after.part(i) for i in range(len(after))[-MOST_COLUMNS:]],
+        loss=gradients.loss,
+        loss_after=view.work.mean("loss", surprises, note),
+        gradients=of_lm_head,
+        row=row,
+        column=column,
         weight=weight,
-        gradient=step.grad,
-        weight_after=step.variables["p.data"],
+        weight_after=view.work.number("new weight", adam["p.data"], weight, *move, note="by Adam"),
         variables={
-            **{f"train.{name}": value for name, value in step.variables.items()},
-            **{f"losses_of.{name}": value for name, value in letter.items()},
-            "losses_of.logits": Vec(letter["logits"], "logits", 0, view.query("logits", read)),
-            "losses_of.probs": Vec(letter["probs"], "probs", 0, view.query("probs", read, 1)),
-            "losses_of.loss_t": hardest.surprise,
-            "surprise.p": hardest.chance,
-            "train.loss": Binding("word-loss", step.variables["loss"]),
+            **{f"train.{name}": value for name, value in adam.items()},
+            "train.loss": gradients.loss,
             "train.params": f"{model.parameter_count:,} weights",
             "train.p": weight,
-            "grad": step.grad,
+            "grad": of_lm_head.cell(row, column),
             "beta1": beta1,
             "beta2": beta2,
         },
     )
+
+
+class Run(NamedTuple):
+    points: list[tuple[float, float]]  # step, loss
+    span: tuple[float, float]
+    ticks: list[float]
+
+
+@per_model(16)
+def run_of(trained: Model) -> Run:
+    points = smoothed(trained.losses, len(trained.losses))
+    return Run(points, *round_span([loss for _, loss in points]))

@@ -37,8 +37,8 @@ def test_it_explains_a_drawn_letter_and_follows_the_next_draw(visit, path):
 
 
 def test_it_explains_the_word_that_stands_in_for_an_empty_prefix(visit):
-    page = visit("training", prefix="")
-    open_on(page, page.locator('.cells[data-var="probs"] [data-cell]').first, 100)
+    page = visit("loss", prefix="")
+    open_on(page, page.locator('text[data-var="probs"]').first, 100)
     open_on(page, page.locator('text[data-var="loss"]').first)
 
 

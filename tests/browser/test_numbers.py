@@ -58,8 +58,8 @@ def test_vectors(visit, emma, slug, address, matrix, end):
 
 
 def test_losses_ignore_the_temperature(visit, emma):
-    page = visit("training", model="gist", temperature=0.5)
+    page = visit("loss", model="gist", temperature=0.5)
     answers = [step["token"] for step in emma[1:]] + [26]
     losses = [-math.log(step["probs"]["1.0"][a]) for step, a in zip(emma, answers, strict=True)]
     assert read(page, '[data-var="losses"] text') == pytest.approx(losses, abs=0.005)
-    assert read(page, '[data-var="word-loss"]') == pytest.approx([sum(losses) / 5], abs=0.005)
+    assert read(page, '[data-var="word-loss"] text') == pytest.approx([sum(losses) / 5], abs=0.005)

@@ -11,13 +11,14 @@ from microgpt.recipes import RECIPES
 from microgpt.store import model_file
 from microgpt.store.model import Ancestor
 from microgpt.training.run import train
+from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.store.library import Library
 
 import talks
 
 CORE = [
     *("title", "parameters", "mlp", "residual", "lm-head", "autoregression"),
-    *("backprop", "training", "summary", "step", "weights"),
+    *("loss", "descent", "backprop", "backward", "training", "summary", "step", "weights"),
     *(e.slug for e in talks.ENTRIES if e.slide.chapter.name in ("warm-up", "attention")),
 ]
 RUNS = {
@@ -66,7 +67,9 @@ def test_no_slide_miscounts_or_asks_for_what_the_model_lacks(library, words, slu
                 assert set(word) <= set(library.get(model).uchars), model
 
 
-@pytest.mark.parametrize("slug", ["parameters", "rmsnorm", "block", "four-heads", "training"])
+@pytest.mark.parametrize(
+    "slug", ["parameters", "rmsnorm", "block", "four-heads", "loss", "training"]
+)
 def test_step_0_is_only_called_random_if_it_was(words, slug):
     claim = re.compile("pale noise|far below 1|start out small|have to be learned|a blind guess")
     assert claim.search(words(slug, model="forty"))
@@ -123,7 +126,7 @@ def test_a_training_step_is_described_as_it_went(words, monkeypatch, loss_after,
     monkeypatch.setattr(
         talks.python_of("training"),
         "lesson",
-        lambda view: replace(lesson(view), loss=1, loss_after=loss_after),
+        lambda view: replace(lesson(view), loss=Vec([1]), loss_after=Vec([loss_after])),
     )
     assert said in words("training")
 

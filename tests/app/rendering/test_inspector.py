@@ -23,7 +23,7 @@ import talks
 SLIDES = [*talks.SLUGS, *talks.BENCHES]
 # These draw no number of gpt(). Any other slide fails if it has none to check.
 NOTHING_TO_CLICK = {
-    *("backprop", "watch-it-learn", "memorising", "chunks", "bigram", "causal-mask"),
+    *("watch-it-learn", "memorising", "chunks", "bigram", "causal-mask"),
     *("gpt2-block", "first-loss", "deep-stacks", "tiny-gpt", "scaling-up", "real-gpt2", "say-it"),
     "expression",
 }
@@ -148,6 +148,10 @@ def check(html, library, rng):
     for attributes, cell, value in rng.sample(compared, min(len(compared), 2)):
         explanation = ask(attributes, cell=cell)
         assert explanation.value == pytest.approx(value, abs=1e-9)
+        if attributes["data-var"].startswith("grad:"):
+            products = explanation.derivation.products
+            assert sum(product.value for product in products) == pytest.approx(value, abs=1e-9)
+            continue
         is_a_count = attributes["data-var"].startswith("working") and explanation.place
         assert explanation.formula or explanation.history or is_a_count
     return len(compared)

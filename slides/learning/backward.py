@@ -1,0 +1,83 @@
+"""The real model's gradients, from the logits back to the embeddings."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from microgpt.arrays.batches import Corpus
+from microgpt.sampling.trimming import likeliest_first
+from microgpt_talk.rendering.gradients import GradientMatrix, Gradients
+from microgpt_talk.rendering.vec import Vec
+from microgpt_talk.rendering.view import View
+
+RIVALS = 4
+NUDGE = 0.001
+
+
+class Blame(NamedTuple):
+    label: str
+    chance: Vec
+    gradient: Vec  # of its logit
+
+
+class Station(NamedTuple):
+    name: str
+    stage: int
+    arriving: Vec  # the gradient of its result
+    matrices: dict[str, GradientMatrix]
+    has_bypass: bool = False
+
+
+class Check(NamedTuple):
+    name: str
+    gradient: Vec
+    nudge: Vec
+    rise: Vec
+
+
+class Backward(NamedTuple):
+    gradients: Gradients
+    blames: list[Blame]  # the right answer first
+    stations: list[Station]
+    check: Check
+
+
+def backward(view: View) -> Backward:
+    gradients = Gradients(view)
+    view, vec = gradients.view, gradients.vec
+    probs, logits = view.vec("probs", temperature=1), vec("logits")
+    answer = gradients.found.targets[view.position]
+    rivals = [i for i in likeliest_first(probs.values)[: RIVALS + 1] if i != answer][:RIVALS]
+    blames = [Blame(view.label(i), probs.part(i), logits.part(i)) for i in (answer, *rivals)]
+
+    def matrices(**names: str) -> dict[str, GradientMatrix]:
+        return {label: gradients.matrix(name) for label, name in names.items()}
+
+    of_attention = matrices(Wq="attn_wq", Wk="attn_wk", Wv="attn_wv", Wo="attn_wo")
+    shown = logits.part(0, 64) if len(logits) > 64 else logits
+    stations = [
+        Station("lm_head", 1, shown, matrices(lm_head="lm_head")),
+        Station("MLP", 2, vec("x_after_mlp"), matrices(fc1="mlp_fc1", fc2="mlp_fc2"), True),
+        Station("attention", 2, vec("x_after_attention"), of_attention, True),
+        Station("embedding", 3, vec("x_sum"), matrices(wte="wte", wpe="wpe")),
+    ]
+    return Backward(gradients, blames, stations, _check(gradients))
+
+
+def _check(gradients: Gradients) -> Check:
+    """Nudges the steepest weight of wte, which is as far from the loss as any."""
+    view, of_wte = gradients.view, gradients.matrix("wte")
+    row, column = divmod(int(np.abs(of_wte.values).argmax()), view.config.n_embd)
+    network = view.model.network()
+    network.parameters["wte"].data[row, column] += NUDGE
+    batch = Corpus([gradients.word], view.model.uchars, view.config.block_size).batch(0, 1)
+    rise = network.loss(batch) - gradients.loss.value
+    name = f"wte[{row}][{column}]"
+    note = f"the whole model, run again with {name} raised by {NUDGE}"
+    after = f"{gradients.loss.value + rise:.6f} − {gradients.loss.value:.6f}"
+    return Check(
+        name,
+        of_wte.cell(row, column),
+        view.work.number("nudge", NUDGE, note="any small number would do"),
+        view.work.number("change in the loss", rise, after, note=note),
+    )
