@@ -3,6 +3,7 @@
 import math
 from bisect import bisect
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -57,14 +58,25 @@ def heat(matrix: Array) -> Heat:
     shown = matrix[::down, ::across]
     levels = np.searchsorted(SHADE_EDGES, np.abs(shown), side="right")
     levels = 5 + np.where(shown > 0, levels, -levels)
-    paths = []
-    for level in np.unique(levels[levels != 5]):
-        corners = (np.argwhere(levels == level) * (down, across)).tolist()
-        squares = [
-            f"M{x} {y}h{min(across, columns - x)}v{min(down, rows - y)}H{x}z" for y, x in corners
-        ]
-        paths.append((SHADES[level], "".join(squares)))
+    squares = _squares(rows, columns, down, across)
+    paths = [
+        (SHADES[level], "".join(squares[levels == level].tolist()))
+        for level in np.unique(levels[levels != 5])
+    ]
     return Heat(rows, columns, paths, matrix)
+
+
+@lru_cache(maxsize=32)
+def _squares(rows: int, columns: int, down: int, across: int) -> Array:
+    """Each cell's path. Gradients change with every keystroke, but their shapes do not."""
+    paths = [
+        [
+            f"M{x} {y}h{min(across, columns - x)}v{min(down, rows - y)}H{x}z"
+            for x in range(0, columns, across)
+        ]
+        for y in range(0, rows, down)
+    ]
+    return np.array(paths, object)
 
 
 @per_model(128)
