@@ -5,15 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays.batches import Batch, pad
+from ..arrays.batches import Batch, Corpus, pad
 from ..arrays.parameters import Array
+from ..sampling.sampler import Sampler, write_names
 from ..store.caches import MEGABYTE, per_model
 from ..store.model import Model
-from .examples import Examples
+from .examples import Examples, example_word
 from .survey import survey_batch
 
 MAGNETS_KEPT = 3
 LEAST_PULL = 0.05
+WORDS_TRIED = 200
+TELLING_LETTERS = range(3, 7)  # enough for heads to differ, and few enough to take in
 PREVIOUS = "the previous letter"
 Habit = dict[str, float]  # a head's mean share for each kind of place
 
@@ -25,6 +28,7 @@ class HeadSurvey:
     magnets: list[list[list[int]]]  # [layer][head]: the letters that draw it most
     mean_shares: list[Array]  # [layer][head, position, source]
     even_habit: Habit  # of a head that shares equally
+    distinct_peaks: list[float]  # [layer]: at how many places its heads peak, on average
 
 
 @per_model(64, 20 * MEGABYTE, lambda _, found: sum(s.nbytes for s in found.mean_shares))
@@ -40,7 +44,37 @@ def survey_heads(model: Model, examples: Examples) -> HeadSurvey:
         magnets=[[heads.magnets(excess) for excess in layer] for layer in heads.excess],
         mean_shares=list(heads.by_position / heads.reached[:, None]),
         even_habit=heads.habit(heads.even_by_place),
+        distinct_peaks=(heads.peaks / max(heads.position_count, 1)).tolist(),
     )
+
+
+@per_model(32)
+def telling_prefix(model: Model, layer: int) -> str:
+    """The start of a name after which the heads peak at most places, and then most sharply.
+
+    The model writes the names, so that no list is needed and every viewer gets the same one.
+    """
+    written = write_names(model, [""] * WORDS_TRIED, Sampler(temperature=0.7))
+    longest = min(TELLING_LETTERS[-1], model.max_letters)
+    words = sorted({name[:longest] for name in written if len(name[:longest]) in TELLING_LETTERS})
+    if not words:
+        return example_word(model)
+    network, shares = model.network(), list[Array]()
+    for piece in network.pieces(Corpus(words, model.uchars, longest + 1).batch(0, len(words))):
+        network.final_x(piece)
+        shares += list(network.attentions[layer].shares.copy())
+    merits = {
+        word[:end]: (int(_distinct_peaks(heads[:, end])), float(heads[:, end].max(-1).min()))
+        for word, heads in zip(words, shares, strict=True)
+        for end in range(TELLING_LETTERS[0], len(word) + 1)
+    }
+    return max(merits, key=merits.__getitem__)
+
+
+def _distinct_peaks(shares: Array) -> Array:
+    """From (…, head, source): how many sources are some head's favourite."""
+    peaks = np.sort(shares.argmax(-1))
+    return np.asarray(1 + np.count_nonzero(np.diff(peaks), axis=-1))
 
 
 class _HeadTotals:
@@ -53,6 +87,7 @@ class _HeadTotals:
         self.by_place = np.zeros((*heads, len(self.places)))
         self.even_by_place = np.zeros(len(self.places))
         self.position_count = 0
+        self.peaks = np.zeros(model.config.n_layer)
         self.by_position = np.zeros((*heads, length, length))
         self.reached = np.zeros(length)  # how many names have each position
         self.excess = np.zeros((*heads, model.bos))  # over an even share, for each letter
@@ -76,6 +111,7 @@ class _HeadTotals:
         self.sightings += np.bincount(letters, minlength=self.bos)
         for li, shares in enumerate(layers):
             self.by_position[li, :, :length, :length] += (shares * reached).sum(0)
+            self.peaks[li] += _distinct_peaks(shares[owners, :, positions]).sum()
             for h, rows in enumerate(shares[owners, :, positions].swapaxes(0, 1)):
                 self.by_place[li, h] += np.tensordot(masks, rows)
                 self.excess[li, h] += np.bincount(letters, (rows - even)[seen], self.bos)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from microgpt_talk.rendering.vec import Vec
-from microgpt_talk.rendering.view import View
+from microgpt_talk.rendering.view import Token, View
 
 HEADS_AT_ONCE = 4
 LEAST_LEANING = 0.08  # above an even share, to count as a habit
@@ -19,6 +19,27 @@ def drawn_shares(view: View, head: int) -> Vec:
     return view.vec("attn_weights", head=head).part(view.tokens[0].position, len(view.tokens))
 
 
+class Cached(NamedTuple):
+    token: Token
+    key: Vec
+    value: Vec
+
+
+def cache(view: View, most: int) -> list[Cached]:
+    """The latest positions, ending with the present one."""
+    return [
+        Cached(token, view.vec("k", after=read), view.vec("v", after=read))
+        for token in view.tokens[-most:]
+        for read in [view.context[: token.position]]
+    ]
+
+
+def heads_in_sight(view: View) -> range:
+    """Up to four heads, among them the chosen one."""
+    first = min(view.head // HEADS_AT_ONCE * HEADS_AT_ONCE, view.config.n_head - HEADS_AT_ONCE)
+    return range(view.config.n_head)[max(first, 0) :][:HEADS_AT_ONCE]
+
+
 class Tendency(NamedTuple):
     head: int
     shares: Vec  # now
@@ -29,10 +50,8 @@ class Tendency(NamedTuple):
 
 
 def tendencies(view: View) -> list[Tendency]:
-    """Up to four heads, among them the chosen one."""
     survey, found = view.head_survey, []
-    first = min(view.head // HEADS_AT_ONCE * HEADS_AT_ONCE, view.config.n_head - HEADS_AT_ONCE)
-    for head in range(view.config.n_head)[max(first, 0) :][:HEADS_AT_ONCE]:
+    for head in heads_in_sight(view):
         usual_shares = survey.habits[view.layer][head]
         habit = max(usual_shares, key=lambda place: usual_shares[place] - survey.even_habit[place])
         usual, even = usual_shares[habit], survey.even_habit[habit]

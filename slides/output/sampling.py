@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from microgpt.sampling.sampler import write_names
 from microgpt.sampling.trimming import likeliest_first
-from microgpt.tracing.trace import watch
+from microgpt_talk.drawing.boxes import Box
 from microgpt_talk.drawing.marks import Choice, axis_top, best, choices
 from microgpt_talk.rendering.state import SlideControls, Trimming
 from microgpt_talk.rendering.vec import Vec
@@ -14,44 +14,66 @@ from microgpt_talk.rendering.view import View
 
 from ..common.passes import leading_ids, present_round, sample_variables
 
-SAMPLING_COLUMNS = 11
+SAMPLING_COLUMNS = 7
 SAMPLE_NAMES = 5
+TEMPERATURES_COMPARED = {0.5: "safer", 1: "as learned", 2: "wilder"}
 
 
 class Controls(SlideControls, Trimming, frozen=True):
     pass
 
 
-class Candidate(NamedTuple):
+class Stretch(NamedTuple):
+    """One token's part of the strip from 0 to 1."""
+
+    id: int
     label: str
+    start: float
+    prob: Vec
+
+    def on(self, strip: Box) -> Box:
+        x, width = strip.at(self.start, 0).x, strip.width * self.prob.value
+        return strip._replace(x=x, width=width)
+
+
+class Candidate(NamedTuple):
     logit: Vec
     scaled: Vec
-    prob: Vec
-    plain: float  # its probability at temperature 1, untrimmed
-    start: float  # of its stretch of the 0 to 1 strip
+    share: Vec  # as softmax gave it, before any trimming
+    stretch: Stretch
     is_drawn: bool
 
 
 @dataclass(frozen=True)
 class Draw:
     candidates: list[Candidate]
-    rest: float | None
+    rest: Vec | None  # softmax's share for all the others
     top: float
-    point: float  # the random number
+    point: Vec  # the random number
     drawn: Choice
     favourite: Choice
-    favourite_plain: float
+    favourite_plain: Vec  # at temperature 1, untrimmed
+    favourite_untrimmed: float
     kept: int
     is_trimmed: bool
     names: list[str]
     variables: dict[str, Any]
 
 
+def stretches(view: View, probs: Vec, ids: list[int]) -> list[Stretch]:
+    starts = [0.0, *accumulate(probs.values)]
+    return [Stretch(i, view.label(i), starts[i], probs.part(i)) for i in ids]
+
+
+def strip_at(view: View, fig: Draw, temperature: float) -> list[Stretch]:
+    ids = [candidate.stretch.id for candidate in fig.candidates]
+    return stretches(view, view.vec("probs", temperature=temperature), ids)
+
+
 def draw(view: View) -> Draw:
-    trimming = view.trimming
     sampler = view.trimming_sampler
-    logits, scaled, probs = view.vec("logits"), view.vec("scaled"), view.vec("probs")
-    traced = present_round(view)
+    logits, scaled, shares = view.vec("logits"), view.vec("scaled"), view.vec("probs")
+    traced, probs = present_round(view), shares
     if sampler.trims:  # gpt.py does not trim, so its `draw` is handed what is left
         probs = view.vec("trimmed")
         traced["token_id"] = view.program.module.draw(probs.values, sampler.rng(0))
@@ -59,43 +81,39 @@ def draw(view: View) -> Draw:
     ids = leading_ids(plain, SAMPLING_COLUMNS)
     if drawn not in ids:
         ids = sorted([*likeliest_first(plain.values)[: len(ids) - 1], drawn])
-    starts = [0.0, *accumulate(probs.values)]
-    candidates = [
-        Candidate(
-            view.label(i),
-            logits.part(i),
-            scaled.part(i),
-            probs.part(i),
-            plain.values[i],
-            starts[i],
-            i == drawn,
-        )
-        for i in ids
-    ]
-    rest = max(1 - sum(probs.values[i] for i in ids), 0) if len(ids) < len(probs) else None
+    rest = None
+    if len(ids) < len(probs):
+        shown = view.work.total("the shares shown", [shares.part(i) for i in ids])
+        rest = view.work.number("the share of the rest", max(1 - shown.value, 0), 1, "−", shown)
     [favourite] = best(view, probs, 1)
     return Draw(
-        candidates=candidates,
+        candidates=[
+            Candidate(logits.part(i), scaled.part(i), shares.part(i), stretch, i == drawn)
+            for i, stretch in zip(ids, stretches(view, probs, ids), strict=True)
+        ],
         rest=rest,
-        top=axis_top(max(favourite.value, *plain.values, rest or 0)),
-        point=sampler.rng(0).random(),  # `choices` takes exactly this one number
+        top=axis_top(max(*shares.values, rest.value if rest else 0)),
+        point=view.work.number(
+            "the random number",
+            sampler.rng(0).random(),  # `choices` takes exactly this one number
+            note="Any number from 0 to 1 is as likely as any other.",
+        ),
         drawn=choices(view, probs, [drawn])[0],
         favourite=favourite,
-        favourite_plain=plain.values[favourite.id],
+        favourite_plain=plain.part(favourite.id),
+        favourite_untrimmed=shares.values[favourite.id],
         kept=sum(p > 0 for p in probs.values),
         is_trimmed=sampler.trims,
         names=write_names(view.model, [view.context] * SAMPLE_NAMES, sampler),
         variables={
-            **watch(view.program, "softmax", scaled.values),
             **sample_variables(view, traced),
             "sample.probs": probs,
             "sample.token_id": drawn,
             "logits": logits,
             "scaled": scaled,
-            "scores": scaled,
-            "probs": probs,
+            "probs": shares,
             "temperature": view.temperature,
-            "top_k": trimming.top_k,
-            "top_p": trimming.top_p,
+            "top_k": view.trimming.top_k,
+            "top_p": view.trimming.top_p,
         },
     )
