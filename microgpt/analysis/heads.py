@@ -50,7 +50,7 @@ def survey_heads(model: Model, examples: Examples) -> HeadSurvey:
 
 @per_model(32)
 def telling_prefix(model: Model, layer: int) -> str:
-    """The start of a name after which the heads peak at most places, and then most sharply.
+    """The start of a name after which the heads differ most.
 
     The model writes the names, so that no list is needed and every viewer gets the same one.
     """
@@ -64,11 +64,16 @@ def telling_prefix(model: Model, layer: int) -> str:
         network.final_x(piece)
         shares += list(network.attentions[layer].shares.copy())
     merits = {
-        word[:end]: (int(_distinct_peaks(heads[:, end])), float(heads[:, end].max(-1).min()))
+        word[:end]: _merits(heads[:, end])
         for word, heads in zip(words, shares, strict=True)
         for end in range(TELLING_LETTERS[0], len(word) + 1)
     }
     return max(merits, key=merits.__getitem__)
+
+
+def _merits(shares: Array) -> tuple[int, bool, float]:
+    """Of (head, source), in order of weight: many peaks, none on BOS, and all of them tall."""
+    return int(_distinct_peaks(shares)), bool(shares.argmax(-1).all()), float(shares.max(-1).min())
 
 
 def _distinct_peaks(shares: Array) -> Array:

@@ -1,19 +1,20 @@
 """Where each head looks now, and what sets it apart from the others."""
 
-from statistics import fmean
 from typing import NamedTuple
 
 from microgpt.analysis.heads import telling_prefix
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import Token, View
 
-from ..common.heads import LEAST_LEANING, drawn_shares, heads_in_sight
+from ..common.heads import drawn_shares, heads_in_sight
+
+LEAST_MARGIN = 0.05  # over every other head, for a habit to set one apart
 
 
 class Habit(NamedTuple):
     place: str
     own: Vec  # this head's mean share for it
-    others: Vec  # that of the other heads, or if there are none, of an even split
+    others: Vec  # the next highest head's, or if there is no other, that of an even split
 
 
 class Gaze(NamedTuple):
@@ -21,6 +22,7 @@ class Gaze(NamedTuple):
     shares: Vec
     peak: Token
     habit: Habit | None
+    magnets: list[str]  # the letters that draw it most
 
 
 def is_left_to_us(view: View) -> bool:
@@ -33,24 +35,26 @@ def on_a_telling_word(view: View) -> View:
 
 
 def gazes(view: View) -> list[Gaze]:
-    return [
-        Gaze(head, shares, view.tokens[shares.values.index(max(shares.values))], _habit(view, head))
-        for head in heads_in_sight(view)
-        for shares in [drawn_shares(view, head)]
-    ]
+    found = []
+    for head in heads_in_sight(view):
+        shares = drawn_shares(view, head)
+        peak = view.tokens[shares.values.index(max(shares.values))]
+        magnets = [view.label(i) for i in view.head_survey.magnets[view.layer][head]]
+        found.append(Gaze(head, shares, peak, _habit(view, head), magnets))
+    return found
 
 
 def _habit(view: View, head: int) -> Habit | None:
-    """The kind of place at which this head most exceeds the others."""
+    """The kind of place at which this head most exceeds all the others."""
     survey = view.head_survey
     habits = survey.habits[view.layer]
     own, rest = habits[head], habits[:head] + habits[head + 1 :] or [survey.even_habit]
-    others = {place: fmean(habit[place] for habit in rest) for place in own}
+    others = {place: max(habit[place] for habit in rest) for place in own}
     place = max(own, key=lambda place: own[place] - others[place])
-    if own[place] - others[place] < LEAST_LEANING:
+    if own[place] - others[place] < LEAST_MARGIN:
         return None
     note = f"The mean over {survey.name_count:,} names, from the second letter of each."
-    whose = "the other heads’" if len(habits) > 1 else "an even"
+    whose = "the next highest" if len(habits) > 1 else "an even"
     return Habit(
         place,
         view.work.number(f"head {head}’s weight for {place}", own[place], note=note),

@@ -78,4 +78,6 @@ def angle(view: View, token: Choice) -> Angle:
     row = view.work.length("the length of the row", view.row("lm_head", token.id))
     cosine = min(max(token.value / (x.value * row.value or 1), -1), 1)
     formula = ("arccos(", token.cell, "÷ (", x, "×", row, "))")
-    return Angle(view.work.number("the angle in degrees", math.degrees(math.acos(cosine)), *formula))
+    return Angle(
+        view.work.number("the angle in degrees", math.degrees(math.acos(cosine)), *formula)
+    )

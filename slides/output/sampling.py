@@ -14,7 +14,7 @@ from microgpt_talk.rendering.view import View
 
 from ..common.passes import leading_ids, present_round, sample_variables
 
-SAMPLING_COLUMNS = 7
+SAMPLING_COLUMNS = 6
 SAMPLE_NAMES = 5
 TEMPERATURES_COMPARED = {0.5: "safer", 1: "as learned", 2: "wilder"}
 

@@ -5,13 +5,16 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from microgpt_talk.rendering.formats import num
+
 
 def test_code_and_figure_light_each_other(visit):
     page = visit("one-head")
     in_code, in_figure = (page.locator(f'{x} [data-var^="q_h"]').first for x in (".code", "figure"))
     in_code.hover()
     expect(in_figure).to_have_class(re.compile("linked"))
-    cells = in_figure.locator("text").all_text_contents()
+    values = [cell.get_attribute("data-value") for cell in in_figure.locator("[data-cell]").all()]
+    cells = [num(float(value.replace("−", "-"))) for value in values]
     expect(page.get_by_role("tooltip")).to_have_text(f"[{', '.join(cells)}]")
     page.locator("h1").hover()
     expect(page.locator(".linked")).to_have_count(0)

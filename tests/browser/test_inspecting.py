@@ -5,10 +5,13 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from microgpt_talk.rendering.formats import num
+
 # Whether the marked number and the inspector's heading agree, as far as the figure prints it.
 AGREE = """(scale) => {
   const read = (text) => Number(text.replace("−", "-"));
-  const printed = document.querySelector(".inspected")?.textContent;
+  const marked = document.querySelector(".inspected");
+  const printed = (marked?.textContent || marked?.dataset.value)?.replace("%", "");
   const heading = document.querySelector(".inspector:not([hidden]) h2")?.textContent;
   if (!printed || !heading) return false;
   const lastPlace = 10 ** -(printed.split(".")[1]?.length ?? 0);
@@ -30,7 +33,7 @@ def press(root, name):
 def test_it_explains_a_drawn_letter_and_follows_the_next_draw(visit, path):
     page = visit(path, from_nothing=1, seed=1)
     part = page.locator('[data-slug="autoregression"]')
-    before = open_on(page, part.locator('.cells[data-var="probs"] [data-cell]').nth(1), 100)
+    before = open_on(page, part.locator('svg > g > text[data-var="probs"].end').nth(1), 100)
     press(part, "Draw again")
     expect(page.locator(".inspected")).not_to_have_text(before)
     page.wait_for_function(AGREE, arg=100)
@@ -52,9 +55,9 @@ def test_it_follows_a_change_of_head_word_and_model(visit):
         lambda: page.locator("#prefix").fill("z"),
         lambda: page.locator("#model").select_option("gist"),
     ):
-        before = result.text_content()
+        before = result.get_attribute("data-value")
         change()
-        expect(result).not_to_have_text(before)
+        expect(result).not_to_have_attribute("data-value", before)
         expect(result).to_have_class(re.compile("inspected"))
         page.wait_for_function(AGREE, arg=1)
 
@@ -65,7 +68,8 @@ def test_it_follows_a_variable_in_the_code(visit):
     expect(page.locator(".inspector")).to_contain_text("head 0")
     press(page.get_by_role("group", name="Head"), "3")
     expect(page.locator(".inspector")).to_contain_text("head 3")
-    drawn = page.locator('figure [data-var^="q_h"] text').all_text_contents()
+    cells = page.locator('figure [data-var^="q_h"] [data-cell]').all()
+    drawn = [num(float(cell.get_attribute("data-value").replace("−", "-"))) for cell in cells]
     expect(page.locator(".inspector .listing button")).to_have_text(drawn)
 
 

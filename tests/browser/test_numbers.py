@@ -15,6 +15,13 @@ def read(page, selector):
     return [float(text.replace("−", "-").rstrip("%")) for text in texts]
 
 
+def pointed_at(page, address):
+    """The cells of a vector that is drawn in colour alone."""
+    found = page.locator(f'figure g[data-var="{address}"] > [data-cell]')
+    values = found.evaluate_all("cells => cells.map(cell => cell.dataset.value)")
+    return [float(value.replace("−", "-")) for value in values]
+
+
 def cells(page, address):
     return read(page, f'.cells[data-var="{address}"] text')
 
@@ -35,9 +42,9 @@ def test_one_head_matches_and_adds_up_as_shown(visit, emma, head):
     shares = read(page, f'text[data-var="attn_weights.0.{head}"]')
     assert shares == pytest.approx([100 * s for s in emma[3]["attention_shares"][head]], abs=0.1)
     assert sum(shares) == pytest.approx(100)
-    values = cells(page, f"v_h.0.{head}")
+    values = pointed_at(page, f"v_h.0.{head}")
     taken = [sum(s / 100 * v for s, v in zip(shares, values[j::4], strict=True)) for j in range(4)]
-    assert cells(page, f"head_out.0.{head}") == pytest.approx(taken, abs=0.011)
+    assert pointed_at(page, f"head_out.0.{head}") == pytest.approx(taken, abs=0.011)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +60,7 @@ def test_one_head_matches_and_adds_up_as_shown(visit, emma, head):
     ],
 )
 def test_vectors(visit, emma, slug, address, matrix, end):
-    shown = cells(visit(slug, model="gist"), address)
+    shown = pointed_at(visit(slug, model="gist"), address)
     assert shown == pytest.approx(emma[3]["linear"][matrix][end], abs=0.005)
 
 

@@ -92,8 +92,8 @@ def test_the_random_number_lands_on_the_letter_drawn(seed, temperature, top_k):
         view_of(seed=seed, temperature=temperature, top_k=top_k)
     )
     [hit] = [candidate for candidate in draw.candidates if candidate.is_drawn]
-    assert hit.start <= draw.point < hit.start + hit.prob.value
-    assert draw.names[0][3:4] == hit.label.replace("BOS", "")
+    assert hit.stretch.start <= draw.point.value < hit.stretch.start + hit.stretch.prob.value
+    assert draw.names[0][3:4] == hit.stretch.label.replace("BOS", "")
 
 
 def test_order_is_lost_without_wpe_only_in_one_layer(deep_model_file):
