@@ -105,3 +105,22 @@ def test_the_opening_chinese_names_are_those_that_were_checked():
     """If these change, see that none is a well-known real person's: FIRST_CHINESE_SEED."""
     names = re.findall(r"(\S+) (?:new|copied)", said("chinese", "figure"))
     assert names == ["汤祖德", "焦文秀", "石清", "鲍大年", "洞玄道人", "韩南海"]
+
+
+@pytest.mark.parametrize(
+    ("names", "settings"),
+    [
+        (["a"], {"n_embd": 1, "n_head": 1}),
+        (["".join(chr(0x4E00 + 9 * i + j) for j in range(9)) for i in range(111)], {}),
+    ],
+    ids=["one-cell", "1000-tokens"],
+)
+def test_the_smallest_and_the_largest_alphabet_can_be_drawn(names, settings):
+    library = Library()
+    recipe = RECIPES["talk"].changed(num_steps=2, **settings)
+    library._hold(train(names, recipe, "odd").model, "odd")
+    for slug in ("letters-learn", "summary", "extras", "real-positions", "real-heads", "chinese"):
+        figure = talks.regions(library, slug, model="odd")["figure"]
+        assert not re.search(r"\b(nan|inf)\b", figure), slug
+    discs = talks.regions(library, "letters-learn", model="odd")["figure"].count("data-moves")
+    assert discs == min(len("".join(names)), letters_learn.MOST_LETTERS)
