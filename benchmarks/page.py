@@ -89,15 +89,19 @@ def run() -> Iterator[Row]:
         typing = {}
         echoes: list[float] = []
         turns: list[float] = []
+        clicks: list[float] = []
         moves: list[float] = []
         for index, entry in enumerate(slides):
             open_slide(entry.slug, "prefix=")
-            page.focus("#prefix")
-            typing[entry.slug] = press(page, names_typed_and_erased(rng))
+            if page.is_visible("#prefix"):
+                page.focus("#prefix")
+                typing[entry.slug] = press(page, names_typed_and_erased(rng))
             if index % SLIDES_A_ROUND == 0:
                 echoes += echo_times(page, rng)
                 open_slide(slides[1].slug)
-                turns += press(page, ["PageDown"] * KEYS)
+                turns += press(page, ["ArrowDown"] * KEYS)
+                open_slide(slides[1].slug)
+                clicks += press(page, ["PageDown"] * KEYS)
                 open_slide("sampling")
                 page.focus("#temperature")
                 moves += press(page, ["ArrowUp"] * (KEYS // 2) + ["ArrowDown"] * (KEYS // 2))
@@ -108,6 +112,7 @@ def run() -> Iterator[Row]:
     yield Row("A key: typical slide", median(medians.values()), "echo page", echo)
     yield Row("A key: its p95", median(map(p95, typing.values())), "echo page", echo)
     yield Row(f"A key: slowest slide ({slowest})", medians[slowest], "echo page", echo)
-    for what, times in (("Turning a page", turns), ("Moving the temperature", moves)):
+    others = {"Turning a page": turns, "A clicker’s press": clicks, "Moving the temperature": moves}
+    for what, times in others.items():
         yield Row(what, median(times), "echo page", echo)
         yield Row(f"{what}: p95", p95(times), "echo page", echo)

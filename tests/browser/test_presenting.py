@@ -9,12 +9,15 @@ import talks
 
 SLUGS = talks.SLUGS
 
-AFTER_ONE_JOB = SLUGS[SLUGS.index("one-job") + 1]
 
 
 def expect_slide(page, slug):
     expect(page.locator(".slide")).to_have_attribute("data-slug", slug)
     expect(page).to_have_url(re.compile(f"/slides/{slug}"))
+
+
+def after(slug):
+    return SLUGS[SLUGS.index(slug) + 1]
 
 
 def expect_letters(page, letters):
@@ -45,11 +48,9 @@ def test_the_deck_opens_on_emma(visit):
 def test_keys_turn_the_pages(visit):
     page = visit("title")
     for key, index in [
-        ("ArrowRight", 1),
-        ("Space", 2),
-        ("PageDown", 3),
-        ("ArrowLeft", 2),
-        ("PageUp", 1),
+        ("ArrowDown", 1),
+        ("ArrowDown", 2),
+        ("ArrowUp", 1),
         ("End", -1),
         ("ArrowRight", -1),
         ("Home", 0),
@@ -60,23 +61,15 @@ def test_keys_turn_the_pages(visit):
     expect_slide(page, SLUGS[-1])
 
 
-def test_a_swipe_turns_the_page(visit):
-    page = visit("one-job", options={"has_touch": True})
-    touch = page.context.new_cdp_session(page)
-    for kind, xs in [("touchStart", [600]), ("touchMove", [300]), ("touchEnd", [])]:
-        points = [{"x": x, "y": 280} for x in xs]
-        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-    expect_slide(page, AFTER_ONE_JOB)
-
-
 @pytest.mark.parametrize("label", ["Prefix", "Temperature", "Model", "Training step"])
 def test_a_clicker_pages_whatever_has_focus(visit, label):
-    page = visit("one-job")
+    page = visit("sampling")
     control = page.get_by_label(label, exact=True)
     before = control.input_value()
     control.focus()
+    expect(control).to_be_focused()
     page.keyboard.press("PageDown")
-    expect_slide(page, AFTER_ONE_JOB)
+    expect_slide(page, after("sampling"))
     expect(control).to_have_value(before)
 
 
@@ -140,8 +133,8 @@ def test_a_frame_fetched_ahead_draws_what_a_fresh_load_does(visit):
 def test_holding_an_arrow_key_down_ends_on_the_right_slide(visit):
     page = visit("title")
     for _ in range(30):
-        page.keyboard.down("ArrowRight")  # each after the first is a repeat
-    page.keyboard.up("ArrowRight")
+        page.keyboard.down("ArrowDown")  # each after the first is a repeat
+    page.keyboard.up("ArrowDown")
     expect_slide(page, SLUGS[30])
 
 
@@ -188,7 +181,7 @@ def test_the_deck_works_where_storage_is_blocked(visit):
     page.reload()
     page.keyboard.press("d")
     page.keyboard.press("PageDown")
-    expect_slide(page, AFTER_ONE_JOB)
+    expect_slide(page, after("one-job"))
     expect(page.locator("html")).to_have_css("color-scheme", "dark")
 
 
@@ -216,7 +209,7 @@ def test_state_carries_across_slides_reload_and_links(visit):
     temperature(page).fill("0.5")
     page.get_by_label("Model", exact=True).select_option("gist")
     page.keyboard.press("PageDown")
-    expect_slide(page, AFTER_ONE_JOB)
+    expect_slide(page, after("one-job"))
     figure = page.locator("figure").inner_html()
     page.reload()
     for window in (page, visit("/" + page.url.split("/", 3)[3] + "&")):
@@ -236,7 +229,7 @@ def test_state_carries_across_slides_reload_and_links(visit):
 def test_what_is_left_out_is_named_beside_the_field(visit, typed, kept, message):
     page = visit("one-job")
     prefix(page).fill(typed)
-    expect(page.get_by_role("status").first).to_contain_text(message)
+    expect(page.locator(".bar > [role=status]")).to_contain_text(message)
     expect_letters(page, kept)
     expect(prefix(page)).to_have_value(typed)
 

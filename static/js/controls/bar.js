@@ -1,5 +1,7 @@
 // The bar of inputs that every figure follows: prefix, position, temperature, model and step.
 
+import { completing } from "../state/session.js";
+
 const CHIPS_THAT_ALWAYS_FIT = 5;
 const SETTLE_MS = 20;
 const TEMPERATURES = [0.5, 1, 1.5];
@@ -22,15 +24,12 @@ export class Bar {
       session.set(session.typing({ prefix: this.prefix.value })),
     );
     this.temperature.addEventListener("input", () =>
-      session.set({ temperature: this.temperature.value }),
+      session.set(completing({ temperature: this.temperature.value })),
     );
     this.step.addEventListener("input", ({ target: { value, max } }) =>
-      session.set({ step: value === max ? null : this.shown.steps[value] }),
+      session.set(completing({ step: value === max ? null : this.shown.steps[value] })),
     );
-    this.model.addEventListener("input", () => {
-      this.useModel(this.model.value);
-      if (this.model.matches(":hover")) this.model.blur();
-    });
+    this.model.addEventListener("input", () => this.useModel(this.model.value));
     // Half-composed IME text is not yet a mistake.
     element.addEventListener("compositionstart", () => element.classList.add("composing"));
     element.addEventListener("compositionend", () => element.classList.remove("composing"));
@@ -44,6 +43,17 @@ export class Bar {
   get nextTemperature() {
     const now = Number(this.session.params.get("temperature") || 1);
     return TEMPERATURES.find((next) => next > now) ?? TEMPERATURES[0];
+  }
+
+  /** Where the prefix does not act, its field is lent, or the letters would fire shortcuts. */
+  revealPrefix() {
+    const input = this.prefix.closest("[data-input]");
+    if (input.hidden) {
+      input.hidden = false;
+      const putBack = () => input.toggleAttribute("hidden", !this.shown.inputs.includes("prefix"));
+      this.prefix.addEventListener("blur", putBack, { once: true });
+    }
+    return this.prefix;
   }
 
   /** With `onlyFrom`, it leaves any other model in place. */
@@ -64,6 +74,8 @@ export class Bar {
     }
     update(this.model, "value", controls.model);
     update(this.prefix, "value", controls.typed);
+    // A clicker's "." blanks the screen, unless this model might write one.
+    this.prefix.toggleAttribute("data-no-full-stop", !controls.likely.includes("."));
     update(this.prefix, "ariaInvalid", this.problem.textContent !== "");
     update(this.step, "max", controls.steps.length - 1);
     this.#showSlider(this.temperature, controls.temperature, String(controls.temperature));

@@ -2,14 +2,36 @@
 
 import { asClock } from "./clock.js";
 
-let timer;
+/** Fires "countdown" on the stage with the moment at which it will end, or null. */
+export class Countdown {
+  #timer;
+  #end = null;
 
-export function countDown(button) {
-  const end = Date.now() + button.dataset.seconds * 1000;
-  clearInterval(timer);
-  timer = setInterval(() => {
-    const left = Math.ceil((end - Date.now()) / 1000);
-    button.textContent = left > 0 ? asClock(left / 60) : "Time is up";
-    if (left <= 0 || !button.isConnected) clearInterval(timer);
-  }, 100);
+  constructor(stage) {
+    this.stage = stage;
+  }
+
+  start() {
+    this.runUntil(Date.now() + this.#button.dataset.seconds * 1000);
+  }
+
+  runUntil(end) {
+    if (end === this.#end) return;
+    this.#end = end;
+    clearInterval(this.#timer);
+    if (end) this.#timer = setInterval(() => this.show(), 100);
+    this.stage.dispatchEvent(new CustomEvent("countdown", { detail: end }));
+  }
+
+  /** Call after each repaint, which puts the button's own words back. */
+  show() {
+    if (!this.#end || !this.#button) return;
+    const left = Math.ceil((this.#end - Date.now()) / 1000);
+    this.#button.textContent = left > 0 ? asClock(left / 60) : "Time is up";
+    if (left <= 0) clearInterval(this.#timer);
+  }
+
+  get #button() {
+    return this.stage.querySelector("[data-seconds]");
+  }
 }

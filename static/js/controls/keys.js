@@ -1,8 +1,10 @@
 // The keyboard. One table drives both the keys and the help that lists them.
 
 const BINDINGS = [
-  ["next", "Next slide", ["ArrowRight", "ArrowDown", " ", "PageDown"]],
-  ["previous", "Previous slide", ["ArrowLeft", "ArrowUp", "PageUp"]],
+  ["next", "Next step or slide", ["ArrowRight", " ", "PageDown"]],
+  ["previous", "Previous step or slide", ["ArrowLeft", "PageUp"]],
+  ["nextSlide", "Next slide, complete", ["ArrowDown"]],
+  ["previousSlide", "Previous slide, complete", ["ArrowUp"]],
   ["first", "First slide", ["Home"]],
   ["last", "Last slide", ["End"]],
   ["overview", "All slides", ["o"]],
@@ -12,13 +14,16 @@ const BINDINGS = [
   ["play", "Play or pause the figure", ["p"]],
   ["stepOn", "Step the figure on", ["]"]],
   ["stepBack", "Step the figure back", ["["]],
-  ["reset", "Reset", ["r"]],
+  ["zoom", "The figure alone", ["z"]],
+  ["laser", "Laser pointer", ["l"]],
+  ["reset", "Reset, but keep the model", ["r"]],
   ["train", "Train a model", ["m"]],
   ["notes", "Speaker notes", ["n"]],
   ["speaker", "Speaker view", ["s"]],
   ["join", "QR code, when sharing", ["q"]],
   ["picture", "Save the figure as a picture", ["i"]],
   ["fullscreen", "Fullscreen", ["f"]],
+  ["present", "Start the show", ["F5"]],
   ["blank", "Blank screen", ["b", "."]],
   ["theme", "Light or dark", ["d"]],
   ["help", "This list", ["?"]],
@@ -31,33 +36,61 @@ const KEY_NAMES = {
   " ": "Space",
   Escape: "Esc",
 };
-const MAY_REPEAT = ["next", "previous", "stepOn", "stepBack"];
+const MAY_REPEAT = ["next", "previous", "nextSlide", "previousSlide", "stepOn", "stepBack"];
 const ACTION_FOR = new Map(
   BINDINGS.flatMap(([action, , keys]) => keys.map((key) => [key, action])),
 );
+// Some layouts need AltGr or a Mac's Option for these.
+const MAY_NEED_ALT = ["[", "]", "/", "?"];
+// In another alphabet, a key means what it would on a US keyboard.
+const SIGN_AT = { BracketLeft: "[", BracketRight: "]", Period: "." };
+// Russian and Greek also put other signs of ours on these keys.
+const MOVED_SIGNS = { "Slash .": "/", "Slash ,": "?", "KeyQ ;": "q" };
 
-/** Whether the focused element keeps this key for itself. It never keeps a clicker's. */
-function keeps(element, key) {
-  if (["PageUp", "PageDown", "Escape"].includes(key)) return false;
-  if (document.querySelector("#trainer[open]")) return true;
-  if (element.matches("textarea, input:not([type=range])")) return true;
-  return element.matches("input, select") && ["ArrowUp", "ArrowDown"].includes(key);
+function keyOf({ key, code }) {
+  if (key.length > 1) return key;
+  if (key <= "~") return MOVED_SIGNS[`${code} ${key}`] ?? key.toLowerCase();
+  return SIGN_AT[code] ?? code.match(/^Key(.)$/)?.[1].toLowerCase() ?? key;
 }
 
-export function listenToKeys(run) {
+function isChord(event) {
+  if (event.metaKey) return true;
+  const hasAlt = event.altKey || event.getModifierState("AltGraph");
+  return hasAlt ? !MAY_NEED_ALT.includes(event.key) : event.ctrlKey;
+}
+
+/** Whether the focused element keeps this key for itself. On a slide, it never keeps a clicker's. */
+function keeps(element, key) {
+  if (["Escape", "F5"].includes(key)) return false;
+  if (["PageUp", "PageDown"].includes(key))
+    return element.matches("#trainer :is(textarea, .scrolling-list)");
+  if (document.querySelector("#trainer[open]")) return true;
+  if (key === "." && element.matches("[data-no-full-stop]")) return false;
+  if (element.matches("textarea, input:not([type=range], [type=checkbox])")) return true;
+  if (element.matches("[type=checkbox]")) return key === " ";
+  if (CSS.supports("selector(:open)") && element.matches("select:open")) return true;
+  return element.matches("input") && ["ArrowUp", "ArrowDown"].includes(key);
+}
+
+/** `run` gets an action's name. The keys of those `leftOut` stay the browser's. */
+export function listenToKeys(run, leftOut = []) {
   const onKey = (event) => {
     const { target } = event;
-    // AltGr reports itself as Ctrl and Alt, and some layouts need it for "[" and "/".
-    const isChord = (event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph");
-    if (event.isComposing || event.metaKey || isChord) return;
+    // Safari ends a composition just before the key that confirms it, which only this code marks.
+    if (event.isComposing || event.keyCode === 229 || !event.key) return;
     if (event.key === "Enter") return onEnter(event);
+    if (isChord(event)) return;
     if (event.key.startsWith("Arrow") && target.closest("#overview")) return moveInGrid(event);
     if (keeps(target, event.key)) return;
-    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    const key = keyOf(event);
     const action = key === " " && event.shiftKey ? "previous" : ACTION_FOR.get(key);
+    // After a "." that was meant as text, the rest of the word must fire no shortcut.
+    if (target.id === "blank" && /^[a-z]$/.test(key) && action !== "blank") return run("leave");
+    if (leftOut.includes(action)) return;
     // A stray letter would otherwise pick another model in the list.
     if (action || (key.length === 1 && target.matches("select"))) event.preventDefault();
-    if (action && (!event.repeat || MAY_REPEAT.includes(action))) run(action);
+    if (action && (!event.repeat || MAY_REPEAT.includes(action)))
+      run(action, { isHeld: event.repeat });
   };
   addEventListener("keydown", onKey, { capture: true });
 }
@@ -70,21 +103,24 @@ function moveInGrid(event) {
     ? cards.slice(at + 1)
     : cards.slice(0, at).reverse();
   const isVertical = ["ArrowUp", "ArrowDown"].includes(event.key);
-  ahead.find((card) => !isVertical || card.offsetLeft === event.target.offsetLeft)?.focus();
+  const column = (card) => card.getBoundingClientRect().left;
+  ahead.find((card) => !isVertical || column(card) === column(event.target))?.focus();
 }
 
 function onEnter(event) {
-  if (event.target.matches(".slide input")) event.target.blur();
-  else if (event.target.matches("[role=button]")) {
+  const { target, ctrlKey, metaKey } = event;
+  if (target.matches(ctrlKey || metaKey ? ".slide textarea" : ".slide input")) target.blur();
+  else if (target.matches("[role=button]")) {
     event.preventDefault();
-    event.target.dispatchEvent(new MouseEvent("click", { bubbles: true }));
+    target.dispatchEvent(new MouseEvent("click", { bubbles: true }));
   }
 }
 
 /** Each row is also a button, for screens without a keyboard. */
-export function listKeys(container) {
+export function listKeys(container, leftOut) {
   const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
   for (const [action, description, keys] of BINDINGS) {
+    if (leftOut.includes(action)) continue;
     const row = document.createElement("button");
     row.dataset.action = action;
     row.append(

@@ -2,7 +2,7 @@
 
 import { paint } from "../paint/paint.js";
 import { request } from "../transport.js";
-import { countDown } from "./countdown.js";
+import { Countdown } from "./countdown.js";
 import { Inspector } from "./inspector.js";
 import { Player } from "./player.js";
 import { Pointing } from "./pointing.js";
@@ -13,6 +13,7 @@ const PENDING_MS = 400;
 export class LiveFigure {
   constructor(root, session, set = (changes) => session.set(changes)) {
     this.player = new Player(root, session);
+    this.countdown = new Countdown(root);
     this.pointing = new Pointing(root);
     this.inspector = new Inspector(root, session);
     listenToTools(root, session, set);
@@ -23,8 +24,11 @@ export class LiveFigure {
       this.pointing.refresh();
       if (isNewSlide) {
         this.inspector.close();
+        this.countdown.runUntil(null);
         this.player.arrive();
       } else this.inspector.refresh();
+      this.player.showPlace();
+      this.countdown.show();
       askAgainIfPending();
     });
     root.addEventListener("focusout", () => session.isUpToDate && restoreFields(root));
@@ -36,6 +40,7 @@ export class LiveFigure {
         timer = setTimeout(() => session.refresh(), PENDING_MS);
     };
     askAgainIfPending();
+    this.player.showPlace();
     root.addEventListener("click", ({ target: { dataset } }) => {
       // Whatever comes of it, the next frame tells.
       const refresh = () => session.refresh();
@@ -44,19 +49,14 @@ export class LiveFigure {
     this.actions = {
       play: () => this.player.toggle(),
       playFromStart: () => this.player.play(),
-      countdown: () => countDown(root.querySelector("[data-seconds]")),
-      stepOn: () => this.#step(1),
-      stepBack: () => this.#step(-1),
+      countdown: () => this.countdown.start(),
+      stepOn: () => this.player.step(1),
+      stepBack: () => this.player.step(-1),
     };
   }
 
   putAway() {
     this.inspector.close();
     this.pointing.clear();
-  }
-
-  #step(direction) {
-    this.player.pause();
-    this.player.step(direction);
   }
 }

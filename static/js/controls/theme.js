@@ -11,5 +11,5 @@ export function switchTheme() {
 
 export function switchFullscreen() {
   if (document.fullscreenElement) document.exitFullscreen();
-  else document.documentElement.requestFullscreen?.();
+  else document.documentElement.requestFullscreen?.({ keyboardLock: "browser" });
 }

@@ -1,20 +1,28 @@
 // The controls in and under a figure. Each says in its markup which field it sets.
 
+import { Backlog } from "../state/backlog.js";
+import { completing } from "../state/session.js";
+
 export function listenToTools(root, session, set) {
+  const backlog = new Backlog(session);
   root.addEventListener("click", ({ target }) => {
     const setter = target.closest("[data-set]");
-    if (!setter) return;
+    // A switch says what to set given the others, so it is read once the last click has been drawn.
+    if (setter) backlog.add(() => setter.isConnected && press(setter));
+  });
+
+  function press(setter) {
     const changes = Object.fromEntries(new URLSearchParams(setter.dataset.set));
     // A button's blank always means the default, even for the prefix.
     for (const name in changes) changes[name] ||= null;
-    set("position" in changes ? { stage: null, ...changes } : changes);
-  });
+    set("position" in changes ? completing(changes) : changes);
+  }
 
   root.addEventListener("input", ({ target }) => {
     if (!target.name || !target.closest(".tools")) return;
     const { valid, rangeOverflow, rangeUnderflow } = target.validity;
     const change = { [target.name]: target.value };
-    if (valid) set(target.name === "prompt" ? session.typing(change) : change);
+    if (valid) set(target.name === "prompt" ? session.typing(change) : completing(change));
     else if (rangeOverflow || rangeUnderflow) target.reportValidity();
   });
 
@@ -34,7 +42,7 @@ export function listenToTools(root, session, set) {
 
 /** Shows the values in use, over any that were refused. The field with the focus is left alone. */
 export function restoreFields(root) {
-  for (const field of root.querySelectorAll(".tools :is(input, select)")) {
+  for (const field of root.querySelectorAll(".tools :is(input, select, textarea)")) {
     const inUse = field.defaultValue ?? field.querySelector("[selected]")?.value;
     if (field !== document.activeElement && field.value !== inUse) field.value = inUse;
   }

@@ -1,4 +1,4 @@
-// A sideways swipe turns the page.
+// A sideways swipe acts as → or ←.
 
 const LEAST_PIXELS = 50;
 

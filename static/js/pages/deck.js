@@ -1,27 +1,38 @@
 // Wires the deck together. No script here computes a number of the model's.
 
 import { Bar } from "../controls/bar.js";
+import { Clicker, leaveField } from "../controls/clicker.js";
+import { Cover } from "../controls/cover.js";
+import { holdTheScreen } from "../controls/fullscreen.js";
 import { listenToKeys, listKeys } from "../controls/keys.js";
+import { Laser } from "../controls/laser.js";
 import { LiveFigure } from "../controls/live-figure.js";
+import { mirror } from "../controls/mirror.js";
 import { switchFullscreen, switchTheme } from "../controls/theme.js";
 import { listenToSwipes } from "../controls/touch.js";
+import { Zoom } from "../controls/zoom.js";
 import { printWholeDeck } from "../paint/printing.js";
 import { Address, resumeAfterReload, trail } from "../state/address.js";
 import { keepToTheLecture } from "../state/lecture.js";
 import { prefetchWhileIdle } from "../state/prefetch.js";
-import { changed, Session } from "../state/session.js";
+import { RunningOrder } from "../state/running-order.js";
+import { changed, completing, Session } from "../state/session.js";
 import { SpeakerSync } from "../state/speaker-sync.js";
-import { request } from "../transport.js";
+
+const NOT_FOR_STUDENTS = ["train", "speaker", "join", "present"];
+// In the speaker view, these leave the room's screen blank.
+const BEHIND_THE_SCENES = "prefix temperature overview help notes train theme fullscreen".split(
+  " ",
+);
+const phone = matchMedia("(width < 700px), (height < 480px)"); // as in phone.css
 
 const is = (role) => document.body.classList.contains(role);
 const stage = document.querySelector("main.slide");
 const notes = stage.querySelector(".notes");
 const { base } = stage.dataset;
 const isTalk = base === "slides";
-export const cards = [
-  ...document.querySelectorAll(isTalk ? "#overview li a" : ".benches [data-slide]"),
-];
-const slugs = cards.map((card) => card.dataset.slide);
+const cards = [...document.querySelectorAll(isTalk ? "#overview li a" : ".benches [data-slide]")];
+const isPhone = () => phone.matches && !is("presenter");
 
 export const session = new Session(
   base,
@@ -29,20 +40,20 @@ export const session = new Session(
   location.search,
   JSON.parse(stage.dataset.fields),
 );
+export const order = new RunningOrder(session, cards);
+const { slugs } = order;
 const figure = new LiveFigure(stage, session);
 const bar = new Bar(stage.querySelector(".bar"), session);
 const address = new Address(session, is("presenter") ? "presenter" : base, slugs[0]);
 resumeAfterReload(session);
-const speakerSync =
-  isTalk && !is("student") ? new SpeakerSync(session, is("presenter"), run) : null;
+const role = is("presenter") ? "speaker" : "deck";
+export const sync = new SpeakerSync(session, isTalk && !is("student") ? role : null);
+const clicker = new Clicker(stage, order, figure.player);
+const cover = new Cover(sync, is("presenter"));
+const zoom = new Zoom(stage, session, sync, isPhone);
+const laser = new Laser(stage, sync);
+mirror(stage, figure, sync);
 let trainer;
-
-function turn(by) {
-  const slug = slugs[slugs.indexOf(session.place) + by];
-  // Or a clicker's other buttons would type into the field.
-  if (document.activeElement.matches("input, select")) document.activeElement.blur();
-  if (slug) session.go(slug);
-}
 
 function showDialog(id) {
   const dialog = document.getElementById(id);
@@ -50,50 +61,54 @@ function showDialog(id) {
   return dialog;
 }
 
-/** In the speaker view, some things are meant for the room's screen. */
-const forTheRoom = (action, perform) => () =>
-  is("presenter") ? speakerSync.ask(action) : perform();
-
 const actions = {
   ...figure.actions,
-  next: () => turn(1),
-  previous: () => turn(-1),
-  first: () => session.go(slugs[0]),
-  last: () => session.go(slugs.at(-1)),
+  next: (how) => clicker.step(1, how),
+  previous: (how) => clicker.step(-1, how),
+  nextSlide: () => clicker.turn(1),
+  previousSlide: () => clicker.turn(-1),
+  first: () => order.go(slugs[0]),
+  last: () => order.go(slugs.at(-1)),
   prefix() {
     // The last chapter's models read running text, from a field of their own.
-    const field = stage.querySelector(".prompt") ?? bar.prefix;
+    const field = stage.querySelector(".prompt") ?? bar.revealPrefix();
     field.focus();
     field.select();
   },
-  temperature: () => session.set({ temperature: bar.nextTemperature }),
+  temperature: () => session.set(completing({ temperature: bar.nextTemperature })),
   notes: () => notes.toggleAttribute("hidden"),
   fullscreen: switchFullscreen,
+  present: () => document.fullscreenElement || switchFullscreen(),
+  zoom: () => zoom.set(!zoom.isOn),
+  laser: () => laser.toggle(),
   theme: switchTheme,
   help: () => showDialog("help"),
   withheld: () => showDialog("withheld"),
-  blank: forTheRoom("blank", () => showDialog("blank")),
-  join: forTheRoom("join", async () => {
-    if (is("lecturer")) showDialog("join").innerHTML = await request("parts/join");
-  }),
+  blank: () => cover.show("blank"),
+  join: () => is("lecturer") && cover.show("join"),
   reset() {
     document.activeElement.blur();
-    session.replace(session.slug, "");
+    figure.player.pause();
+    session.reset();
   },
   overview() {
     showDialog("overview");
     for (const card of cards)
       card.ariaCurrent = card.dataset.slide === session.slug ? "page" : null;
-    cards[slugs.indexOf(session.slug)]?.focus();
+    cards[order.index].focus();
   },
+  /** One thing at a time, and fullscreen last. */
   leave() {
-    if (document.activeElement.matches("input, select")) return document.activeElement.blur();
+    const hasPanel = stage.querySelector(":is(.inspector, .notes):not([hidden])");
     figure.putAway();
     notes.hidden = true;
+    if (hasPanel) return;
+    if (zoom.isOn) zoom.set(false);
+    else if (document.fullscreenElement) switchFullscreen();
   },
   speaker() {
-    if (!speakerSync || is("presenter")) return;
-    speakerSync.announce(); // of several decks, this is the one to follow
+    if (!isTalk || is("presenter")) return;
+    sync.claim();
     const opened = open(
       `presenter/${session.slug}?${session.query}`,
       "speaker",
@@ -102,7 +117,6 @@ const actions = {
     if (!opened) notes.hidden = false;
   },
   async train() {
-    if (is("student")) return;
     const { Trainer } = await import("../training/trainer.js");
     trainer ??= new Trainer(document.getElementById("trainer"), (...names) =>
       bar.useModel(...names),
@@ -116,17 +130,35 @@ const actions = {
   },
 };
 
-/** Any action closes an open dialog. Its own key, or Esc, does nothing more. */
-function run(action) {
+/** Any action closes an open dialog, or uncovers the slide. Its own key, or Esc, does nothing more. */
+function run(action, how) {
   const dialog = document.querySelector("dialog[open]");
+  if (action === "leave" && !dialog && leaveField()) return;
+  const isPrivate = is("presenter") && BEHIND_THE_SCENES.includes(action);
+  const inTheWay = dialog?.id ?? (isPrivate ? null : cover.name);
+  if (inTheWay === cover.name) cover.show(null);
   dialog?.close();
-  if (!dialog || ![dialog.id, "leave"].includes(action)) actions[action]();
+  if (!inTheWay || ![inTheWay, "leave"].includes(action)) actions[action](how);
 }
 
-session.on("frame", (frame) => bar.show(frame.bar));
+/** A phone shows only part of a figure, where a step could pass unseen. */
+const swipe = (action) => run(isPhone() ? `${action}Slide` : action);
+
+let shownSlug = session.slug;
+session.on("frame", (frame) => {
+  bar.show(frame.bar);
+  if (frame.slug === shownSlug) return;
+  shownSlug = frame.slug;
+  if (!notes.hidden) notes.scrollTop = 0;
+  if (isPhone()) scrollTo(0, 0);
+});
+session.on("move", (cause) => {
+  if (cause !== "other window" || is("presenter")) return;
+  document.querySelector("#overview[open], #help[open]")?.close();
+});
 trail(session, () => {
   const { slug, query } = session;
-  address.record(slug, figure.player.isEndless ? changed(query, { stage: null }) : query);
+  address.record(slug, figure.player.steps ? query : changed(query, { stage: null }));
   document.title = `${stage.querySelector("h1").textContent} · microgpt`;
 });
 
@@ -138,17 +170,20 @@ addEventListener("click", (event) => {
   if (path?.startsWith(`${base}/`) && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
     link.closest("dialog")?.close();
-    session.go(link.dataset.slide);
+    cover.show(null);
+    order.go(link.dataset.slide);
   } else if (action) run(action.dataset.action ?? action.id);
 });
 
-listKeys(document.querySelector("#help .keys"));
-listenToKeys(run);
-listenToSwipes(run);
+const leftOut = is("student") ? NOT_FOR_STUDENTS : [];
+listKeys(document.querySelector("#help .keys"), leftOut);
+listenToKeys(run, leftOut);
+listenToSwipes(swipe);
+holdTheScreen();
 figure.player.arrive();
 // Guesses would cost a phone its battery, and a full hall the server.
 if (!is("student") && !matchMedia("(pointer: coarse)").matches)
-  prefetchWhileIdle(session, bar, slugs);
+  prefetchWhileIdle(session, bar, order, figure.player);
 if (isTalk) printWholeDeck(session);
 keepToTheLecture(session, is("presenter") ? "presenter" : base);
 if (isTalk && is("lecturer")) import("../state/classroom.js").then(({ lead }) => lead(session));

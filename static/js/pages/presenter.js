@@ -4,27 +4,40 @@ import { asClock } from "../controls/clock.js";
 import { paint } from "../paint/paint.js";
 import { Session } from "../state/session.js";
 import { recall, remember } from "../state/storage.js";
-import { cards, session } from "./deck.js";
+import { order, session, sync } from "./deck.js";
+
+// A view that has been closed for longer is opened for another lecture.
+const CLOCK_KEPT_MS = 60 * 60 * 1000;
 
 const upcoming = document.querySelector(".upcoming");
+const script = document.querySelector(".script");
 const nextSession = new Session("slides", "", "", session.fields);
-const place = () => cards.findIndex((card) => card.dataset.slide === session.slug);
 
 function showNext() {
-  const next = cards[place() + 1];
-  upcoming.querySelector("h2").textContent = next ? "Next" : "This is the last slide";
+  const next = order.neighbour(1);
+  const heading = order.isSideTrip ? "Back to" : "Next";
+  upcoming.querySelector("h2").textContent = next ? heading : "This is the last slide";
   upcoming.querySelector(".screen").hidden = !next;
-  if (next) nextSession.replace(next.dataset.slide, session.queryForAnotherSlide);
+  if (next) nextSession.replace(next, order.queryFor(next));
 }
 
-// The clock outlives a reload: it is the moment it started, or the time at which it was paused.
-const clock = JSON.parse(recall("clock")) ?? { started: Date.now(), paused: null };
+let noted = { slug: session.slug };
+function showNotes({ slug, regions: { notes } }) {
+  if (notes !== noted.notes) script.innerHTML = notes;
+  if (slug !== noted.slug) script.scrollTop = 0;
+  noted = { slug, notes };
+}
+
+// The clock outlives the window: it is the moment it started, or the time at which it was paused.
+const afresh = () => ({ started: Date.now(), paused: null });
+const saved = JSON.parse(recall("clock", "localStorage"));
+const clock = Date.now() - saved?.seen < CLOCK_KEPT_MS ? saved : afresh();
 const elapsed = () => clock.paused ?? Date.now() - clock.started;
 const minutesOf = (some) => some.reduce((sum, card) => sum + Number(card.dataset.minutes), 0);
 
 function showTime() {
   const now = elapsed() / 60000;
-  const [from, to] = [0, 1].map((more) => minutesOf(cards.slice(0, place() + more)));
+  const [from, to] = [0, 1].map((more) => minutesOf(order.cards.slice(0, order.index + more)));
   const pace =
     now > to
       ? `${asClock(now - to)} behind`
@@ -34,14 +47,15 @@ function showTime() {
   const show = (selector, textContent) =>
     Object.assign(document.querySelector(selector), { textContent });
   show(".elapsed", asClock(now));
-  show(".plan", `This slide: ${asClock(from)} to ${asClock(to)}`);
+  const what = order.isSideTrip ? "Side trip" : "This slide";
+  show(".plan", `${what}: ${asClock(from)} to ${asClock(to)}`);
   show(".pace", pace).classList.toggle("warning", now > to);
   show('[data-clock="pause"]', clock.paused === null ? "Pause" : "Resume");
-  remember("clock", JSON.stringify(clock));
+  remember("clock", JSON.stringify({ ...clock, seen: Date.now() }), "localStorage");
 }
 
 document.querySelector(".clock").addEventListener("click", ({ target: { dataset } }) => {
-  if (dataset.clock === "restart") Object.assign(clock, { started: Date.now(), paused: null });
+  if (dataset.clock === "restart") Object.assign(clock, afresh());
   if (dataset.clock === "pause") {
     Object.assign(clock, {
       started: Date.now() - elapsed(),
@@ -52,10 +66,13 @@ document.querySelector(".clock").addEventListener("click", ({ target: { dataset 
 });
 nextSession.on("frame", (frame) => paint(upcoming.querySelector(".slide"), frame));
 session.on("frame", (frame) => {
-  document.querySelector(".script").innerHTML = frame.regions.notes;
+  showNotes(frame);
   showNext();
   showTime();
 });
+const showPairing = () => document.body.classList.toggle("paired", sync.isPaired);
+sync.addEventListener("pairing", showPairing);
 setInterval(showTime, 500);
+showPairing();
 showNext();
 showTime();

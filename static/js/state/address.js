@@ -1,10 +1,13 @@
 // Keeps the address bar equal to the state, so that reload, Back and a copied link all work.
 
+import { changed } from "./session.js";
 import { recall, remember } from "./storage.js";
 
 // Browsers drop or refuse history changes past ten a second, and each one would delay a frame.
 const WRITE_MS = 120;
 const CLOCK_SLACK_MS = 100;
+
+const arrivedBy = (type) => performance.getEntriesByType("navigation")[0]?.type === type;
 
 /** The address's path within the talk, such as "slides/mlp", wherever the talk is mounted. */
 export const pathFromRoot = () =>
@@ -31,16 +34,20 @@ export function resumeAfterReload(session) {
     remember("left", JSON.stringify({ slug, query, at: Date.now() }));
   });
   const left = JSON.parse(recall("left"));
-  const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
   // The page that a reload replaces is left after the reload has begun. Any other was left before.
-  if (isReload && left?.at > performance.timeOrigin - CLOCK_SLACK_MS)
+  if (arrivedBy("reload") && left?.at > performance.timeOrigin - CLOCK_SLACK_MS)
     session.replace(left.slug, left.query, "reload");
 }
 
 export class Address {
   constructor(session, base, firstSlug) {
     Object.assign(this, { base, firstSlug });
-    addEventListener("popstate", () => session.replace(this.#slug, location.search));
+    // Back opens a slide complete, at whichever step it was left.
+    const goBack = () => session.replace(this.#slug, changed(location.search, { stage: null }));
+    addEventListener("popstate", goBack);
+    addEventListener("pageshow", ({ persisted }) => {
+      if (persisted || arrivedBy("back_forward")) goBack();
+    });
   }
 
   record(slug, query) {

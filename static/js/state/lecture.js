@@ -15,12 +15,8 @@ export function keepToTheLecture(session, base) {
     location.replace(url);
   };
 
-  session.on("move", (cause) => {
-    const wanted = session.params.get("lecture");
-    if ((wanted ?? usual) === name) return;
-    if (!wanted && cause === "viewer")
-      session.set({ lecture: name }); // a reset keeps the lecture
-    else load(session.slug);
+  session.on("move", () => {
+    if ((session.params.get("lecture") ?? usual) !== name) load(session.slug);
   });
   addEventListener("click", ({ target }) => {
     const { lecture, first } = target.closest("[data-lecture]")?.dataset ?? {};

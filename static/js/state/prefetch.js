@@ -1,6 +1,6 @@
 // A round trip lands a frame late. So while idle, the page fetches what the next key may ask for.
 
-import { changed } from "./session.js";
+import { changed, completing } from "./session.js";
 
 const AFTER_PAINT_MS = 20;
 // Between two quick keys there is time to fetch a dozen frames.
@@ -11,7 +11,8 @@ const SLIDER_STEPS = [1, -1, 2, -2];
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-export function prefetchWhileIdle(session, bar, slugs) {
+export function prefetchWhileIdle(session, bar, order, player) {
+  const { slugs } = order;
   let lastSlug = session.slug;
   let direction = 1;
 
@@ -29,12 +30,12 @@ export function prefetchWhileIdle(session, bar, slugs) {
     if (document.activeElement !== bar.temperature) return [];
     return SLIDER_STEPS.map((steps) => temperature + steps * bar.temperature.step)
       .filter((value) => value >= 0)
-      .map((value) => ({ temperature: Number(value.toFixed(2)) }));
+      .map((value) => completing({ temperature: Number(value.toFixed(2)) }));
   }
 
   /** The work for the present state. Between its steps, it yields how long to wait. */
   async function* guess() {
-    const { slug, query, queryForAnotherSlide } = session;
+    const { slug, query } = session;
     const inField = fieldChanges().map((changes) => changed(query, changes));
     if (inField.length) {
       await session.prefetch(slug, inField.slice(0, BETWEEN_KEYS));
@@ -42,12 +43,19 @@ export function prefetchWhileIdle(session, bar, slugs) {
       await session.prefetch(slug, inField.slice(BETWEEN_KEYS));
       yield 0;
     }
+    const steps = player.likelyStages.map((stage) => changed(query, { stage }));
+    await session.prefetch(slug, steps);
+    yield 0;
     for (const by of [direction, -direction]) {
-      const neighbour = slugs[slugs.indexOf(slug) + by];
-      if (neighbour) await session.prefetch(neighbour, [queryForAnotherSlide]);
-      yield 0;
+      const neighbour = order.neighbour(by);
+      // → opens it at its first step, and ↓ complete.
+      for (const stage of by > 0 ? [0, null] : [null]) {
+        if (neighbour) await session.prefetch(neighbour, [order.queryFor(neighbour, stage)]);
+        yield 0;
+      }
     }
-    await session.prefetch(slug, [changed(query, { temperature: bar.nextTemperature })]);
+    const warmer = completing({ temperature: bar.nextTemperature });
+    await session.prefetch(slug, [changed(query, warmer)]);
   }
 
   let rounds = 0;

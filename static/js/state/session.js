@@ -5,7 +5,12 @@ import { request } from "../transport.js";
 const RETRY_MS = 700;
 const GIVE_UP_MS = 30000;
 const FRAMES_KEPT = 300;
-const cleared = (names) => Object.fromEntries(names.map((name) => [name, null]));
+const KEPT_BY_RESET = ["model", "lecture", "program", "lang"];
+
+export const cleared = (names) => Object.fromEntries(names.map((name) => [name, null]));
+
+/** These changes, on the whole figure: their effect must not wait in a step still to come. */
+export const completing = (changes) => ({ stage: null, ...changes });
 
 /** `null` puts a field back to its default. So does "", except for text that may be empty. */
 export function changed(query, changes) {
@@ -54,6 +59,10 @@ export class Session extends EventTarget {
     return this.#offline ? this.#shown.slug : this.slug;
   }
 
+  get isOffline() {
+    return this.#offline;
+  }
+
   get isUpToDate() {
     return this.#shown.slug === this.slug && this.#shown.query === this.query;
   }
@@ -92,11 +101,14 @@ export class Session extends EventTarget {
     this.replace(this.slug, params, cause);
   }
 
-  go(slug) {
-    if (slug !== this.slug) this.replace(slug, this.queryForAnotherSlide);
+  reset() {
+    this.replace(this.slug, this.#only(KEPT_BY_RESET));
   }
 
-  /** `cause` tells listeners who moved it: "viewer", "autoplay", "other window", "lecturer", "reload" or "server". */
+  /**
+   * `cause` tells listeners who moved it: "viewer", "play", "autoplay" (of a figure that goes round
+   * by itself), "other window", "lecturer", "reload" or "server".
+   */
   replace(slug, query, cause = "viewer") {
     const model = this.params.get("model");
     this.slug = slug;

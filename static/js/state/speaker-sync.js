@@ -1,43 +1,170 @@
-// Keeps the deck and the speaker view in step, both ways. Where messages cross, the later move wins.
+// Keeps the speaker view and one deck in step, both ways. Where moves cross, the later one wins.
+//
+// Of several decks, the room's has the highest claim: the one where the speaker view was last
+// asked for, or else the oldest.
 
-export class SpeakerSync {
-  #channel = new BroadcastChannel("microgpt-talk");
+import { recall, remember } from "./storage.js";
+
+const RELOAD_MS = 3000; // how long the speaker view keeps a deck's place for it
+const BEATS = ["autoplay", "play"];
+
+/** Fires "pairing" when the other window comes or goes. */
+export class SpeakerSync extends EventTarget {
+  #channel;
+  #id = Math.random();
+  #partner = null;
+  #claim;
   #movedAt;
+  #shared = new Map();
+  #isHearing = false;
+  #search;
 
-  constructor(session, isSpeakerView, run) {
+  /** `role` is "deck" or "speaker". With none, it is in step with nothing. */
+  constructor(session, role) {
+    super();
     this.session = session;
-    this.isSpeakerView = isSpeakerView;
+    this.isSpeakerView = role === "speaker";
+    if (!role) return;
     // The deck is what the room sees, so a speaker view that opens or reloads takes its state.
-    this.#movedAt = isSpeakerView ? 0 : performance.timeOrigin;
+    this.#movedAt = this.isSpeakerView ? 0 : performance.timeOrigin;
+    const unchosen = this.isSpeakerView ? -Infinity : -performance.timeOrigin;
+    this.#setClaim(Number(recall("claim") ?? unchosen));
+    this.#channel = new BroadcastChannel("microgpt-talk");
+    this.#channel.onmessage = ({ data }) => this.#hear(data);
     session.on("move", (cause) => {
-      if (cause !== "other window" && cause !== "autoplay") this.announce();
+      if (this.#isHearing) return;
+      // A beat is not a move: it must never undo a page that the other window has just turned.
+      if (BEATS.includes(cause)) this.#send({ isBeat: true });
+      else this.#announce();
     });
-    this.#channel.onmessage = ({ data }) => {
-      // Two tabs of the deck are two separate viewers.
-      if (data.isSpeakerView === isSpeakerView) return;
-      if (data.action) run(data.action);
-      else if (data.movedAt > this.#movedAt || (data.movedAt === this.#movedAt && isSpeakerView)) {
-        this.#movedAt = data.movedAt;
-        session.replace(data.slug, data.query, "other window");
-      } else if (!data.isReply) this.#send({ isReply: true });
-    };
-    this.#send();
+    addEventListener("pagehide", () => this.#send({ isGone: true }));
+    addEventListener("pageshow", ({ persisted }) => persisted && this.#greet());
+    this.#greet();
   }
 
-  /** Makes this window's state the latest. */
-  announce() {
+  get isPaired() {
+    return this.#partner !== null;
+  }
+
+  /** Makes this deck the room's. */
+  claim() {
+    this.#setClaim(Date.now());
+    this.#announce();
+  }
+
+  /**
+   * Shares something that the address does not hold. `apply` gets the other window's value, or
+   * null if it has none. Gives the function that tells the other window of this one's.
+   */
+  share(name, apply) {
+    const entry = { apply, value: null };
+    this.#shared.set(name, entry);
+    return (value) => {
+      if (JSON.stringify(value) === JSON.stringify(entry.value)) return;
+      entry.value = value;
+      if (this.#isHearing || !this.isPaired) return;
+      // After the move that may have brought it about.
+      queueMicrotask(() => this.#send({ values: { [name]: value } }));
+    };
+  }
+
+  #greet() {
+    this.#send({ isGreeting: true, to: null });
+    if (this.isSpeakerView) this.#awaitDeck();
+  }
+
+  /** If its own deck does not come back, any other will do. */
+  #awaitDeck() {
+    clearTimeout(this.#search);
+    this.#search = setTimeout(() => {
+      if (this.isPaired) return;
+      this.#claim = -Infinity;
+      this.#send({ isGreeting: true });
+    }, RELOAD_MS);
+  }
+
+  #hear(message) {
+    if (message.isSpeakerView === this.isSpeakerView) return;
+    if (message.isGone) return message.from === this.#partner && this.#pair(null);
+    if (this.isSpeakerView) this.#hearDeck(message);
+    else this.#hearSpeakerView(message);
+  }
+
+  #hearDeck(message) {
+    const { from, claim } = message;
+    if (from === this.#partner) {
+      this.#setClaim(claim);
+      this.#take(message);
+    } else if (claim > this.#claim || (claim === this.#claim && !this.isPaired)) {
+      if (claim !== this.#claim) this.#movedAt = 0;
+      this.#setClaim(claim);
+      this.#pair(from);
+      this.#send({ isPairing: true });
+    }
+  }
+
+  #hearSpeakerView(message) {
+    const { from, to } = message;
+    if (message.isGreeting) return this.#send({ to: from });
+    if (to !== this.#id) return from === this.#partner && this.#pair(null);
+    if (!message.isPairing) return this.#take(message);
+    this.#pair(from);
+    if (message.movedAt > this.#movedAt) this.#take(message);
+    const values = [...this.#shared].map(([name, { value }]) => [name, value]);
+    this.#send({ values: Object.fromEntries(values) });
+  }
+
+  #take({ slug, query, movedAt, isBeat, values = {} }) {
+    const { session } = this;
+    this.#isHearing = true;
+    try {
+      if (movedAt > this.#movedAt) {
+        this.#movedAt = movedAt;
+        session.replace(slug, query, "other window");
+      } else if (movedAt === this.#movedAt) {
+        if (isBeat) session.replace(slug, query, "autoplay");
+        // Two moves in the same millisecond: the deck's stands.
+        else if (this.isSpeakerView && (slug !== session.slug || query !== session.query))
+          session.replace(slug, query, "other window");
+      }
+      for (const [name, value] of Object.entries(values)) {
+        const entry = this.#shared.get(name);
+        entry.value = value;
+        entry.apply(value);
+      }
+    } finally {
+      this.#isHearing = false;
+    }
+  }
+
+  #pair(partner) {
+    this.#partner = partner;
+    if (this.isSpeakerView && !this.isPaired) this.#awaitDeck();
+    this.dispatchEvent(new Event("pairing"));
+  }
+
+  /** It outlives a reload, and a speaker view inherits it from the deck that opens it. */
+  #setClaim(claim) {
+    if (claim !== this.#claim) remember("claim", claim);
+    this.#claim = claim;
+  }
+
+  #announce() {
     this.#movedAt = Math.max(Date.now(), this.#movedAt + 1);
     this.#send();
   }
 
-  /** Has the other window do something. */
-  ask(action) {
-    this.#send({ action });
-  }
-
   #send(more) {
-    const { isSpeakerView, session } = this;
-    const { slug, query } = session;
-    this.#channel.postMessage({ isSpeakerView, slug, query, movedAt: this.#movedAt, ...more });
+    const { slug, query } = this.session;
+    this.#channel.postMessage({
+      isSpeakerView: this.isSpeakerView,
+      from: this.#id,
+      to: this.#partner,
+      claim: this.#claim,
+      movedAt: this.#movedAt,
+      slug,
+      query,
+      ...more,
+    });
   }
 }

@@ -1,8 +1,8 @@
 // Storage throws where cookies are blocked. The talk then goes on, and only forgets on reload.
 
-export function recall(name) {
+export function recall(name, storage = "sessionStorage") {
   try {
-    return sessionStorage.getItem(name);
+    return window[storage].getItem(name);
   } catch {
     return null;
   }
