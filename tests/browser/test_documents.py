@@ -65,7 +65,9 @@ def test_the_article_reflows_on_a_phone_and_a_deep_link_lands(visit):
     expect(page.locator("#one-head h3")).to_be_in_viewport()
     expect(page.locator(".part h3")).to_have_text([slide.title for slide in SLIDES])
     assert page.evaluate(OVERFLOW) == 0
-    assert page.evaluate(LAYOUT_FAULTS, {"root": "#one-head"}) == []
+    drawn = page.locator(".part:has(.panel)").evaluate_all("(parts) => parts.map(({ id }) => id)")
+    faults = {slug: page.evaluate(LAYOUT_FAULTS, {"root": f"#{slug}"}) for slug in drawn}
+    assert {slug: found for slug, found in faults.items() if found} == {}
     assert page.locator(".bar").bounding_box()["height"] < 60
 
 
@@ -188,7 +190,7 @@ def test_axe_finds_nothing_serious_on_the_other_pages(visit, path):
 
 
 def test_an_exported_file_pages_offline(visit, tmp_path):
-    export("html", tmp_path / "talk.html", "--prefix", "zo")
+    export("html", tmp_path / "talk.html", "--prefix", "zo", "--notes")
     page = visit("/talk.html", at=tmp_path.as_uri() + "/", options={"offline": True})
     page.keyboard.press("ArrowRight")
     expect(page.locator("h1:visible")).to_have_text(SLIDES[1].title)
@@ -199,6 +201,9 @@ def test_an_exported_file_pages_offline(visit, tmp_path):
     remote = page.get_by_role("navigation", name="Deck")
     remote.get_by_role("button", name="Slides").click()
     page.locator('dialog [href="#one-head"]').click()
+    remote.get_by_role("button", name="Notes").click()
+    page.locator("#one-head .notes .term").first.hover()
+    expect(page.locator(".tip:visible")).to_contain_text("Multiply")
     for width in (1366, 390):
         page.set_viewport_size({"width": width, "height": 768})
         remote.get_by_role("button", name="Next slide").click()

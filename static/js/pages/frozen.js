@@ -32,7 +32,7 @@ const moves = {
   theme: switchTheme,
 };
 
-for (const sheet of sheets) new Pointing(sheet.querySelector(".slide"), { isFrozen: true });
+for (const sheet of sheets) new Pointing(sheet, { isFrozen: true });
 for (const listen of [listenToKeys, listenToSwipes]) listen((action) => moves[action]?.());
 addEventListener("click", ({ target }) => {
   if (target.closest(".overview a")) overview.close();
