@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,15 +11,22 @@ from ..arrays.parameters import Array
 from ..sampling.sampler import Sampler, write_names
 from ..store.caches import MEGABYTE, per_model
 from ..store.model import Model
-from .examples import Examples, example_word
+from .examples import Examples, example_word, examples_for
 from .survey import survey_batch
 
 MAGNETS_KEPT = 3
 LEAST_PULL = 0.05
-WORDS_TRIED = 200
+LEAST_MARGIN = 0.05  # over every other head, for a habit to set one apart
+WORDS_TRIED = 400
 TELLING_LETTERS = range(3, 7)  # enough for heads to differ, and few enough to take in
 PREVIOUS = "the previous letter"
 Habit = dict[str, float]  # a head's mean share for each kind of place
+
+
+class Distinction(NamedTuple):
+    place: str
+    own: float  # one head's mean share for it
+    rival: float  # the next highest head's, or if there is no other, that of an even split
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,19 @@ class HeadSurvey:
     mean_shares: list[Array]  # [layer][head, position, source]
     even_habit: Habit  # of a head that shares equally
     distinct_peaks: list[float]  # [layer]: at how many places its heads peak, on average
+
+    def distinction(self, layer: int, head: int) -> Distinction | None:
+        """The kind of place at which a head most exceeds all the others."""
+        habits = self.habits[layer]
+        rivals = habits[:head] + habits[head + 1 :] or [self.even_habit]
+        found = max(
+            (
+                Distinction(place, share, max(rival[place] for rival in rivals))
+                for place, share in habits[head].items()
+            ),
+            key=lambda one: one.own - one.rival,
+        )
+        return found if found.own - found.rival >= LEAST_MARGIN else None
 
 
 @per_model(64, 20 * MEGABYTE, lambda _, found: sum(s.nbytes for s in found.mean_shares))
@@ -50,7 +71,7 @@ def survey_heads(model: Model, examples: Examples) -> HeadSurvey:
 
 @per_model(32)
 def telling_prefix(model: Model, layer: int) -> str:
-    """The start of a name after which the heads differ most.
+    """The start of a name after which the heads differ most, each in its usual way.
 
     The model writes the names, so that no list is needed and every viewer gets the same one.
     """
@@ -63,17 +84,27 @@ def telling_prefix(model: Model, layer: int) -> str:
     for piece in network.pieces(Corpus(words, model.uchars, longest + 1).batch(0, len(words))):
         network.final_x(piece)
         shares += list(network.attentions[layer].shares.copy())
-    merits = {
-        word[:end]: _merits(heads[:, end])
+    after = {
+        word[:end]: heads[:, end, : end + 1]
         for word, heads in zip(words, shares, strict=True)
         for end in range(TELLING_LETTERS[0], len(word) + 1)
     }
-    return max(merits, key=merits.__getitem__)
+    survey, vowels = survey_heads(model, examples_for(model)), _vowels(model)
+    habits = [survey.distinction(layer, head) for head in range(model.config.n_head)]
 
+    def merits(prefix: str) -> tuple[float, ...]:
+        """The weightiest first. BOS is where a head rests, so a peak there shows little."""
+        peaks, tokens = after[prefix].argmax(-1), [model.bos, *map(model.ids.__getitem__, prefix)]
+        places = _places(vowels, np.array([tokens]), np.array([len(prefix)]))
+        true_to_habit = sum(
+            bool(places[habit.place].ravel()[peak])
+            for habit, peak in zip(habits, peaks, strict=True)
+            if habit
+        )
+        lowest_peak = after[prefix].max(-1).min()
+        return int(_distinct_peaks(after[prefix])), true_to_habit, peaks.all(), lowest_peak
 
-def _merits(shares: Array) -> tuple[int, bool, float]:
-    """Of (head, source), in order of weight: many peaks, none on BOS, and all of them tall."""
-    return int(_distinct_peaks(shares)), bool(shares.argmax(-1).all()), float(shares.max(-1).min())
+    return max(after, key=merits)
 
 
 def _distinct_peaks(shares: Array) -> Array:
@@ -87,7 +118,7 @@ class _HeadTotals:
 
     def __init__(self, model: Model, length: int) -> None:
         heads = (model.config.n_layer, model.config.n_head)
-        self.bos, self.vowels = model.bos, np.array([*map(is_vowel, model.uchars), False])
+        self.bos, self.vowels = model.bos, _vowels(model)
         self.places = list(_places(self.vowels, np.zeros((0, 0), int), np.zeros(0)))
         self.by_place = np.zeros((*heads, len(self.places)))
         self.even_by_place = np.zeros(len(self.places))
@@ -132,6 +163,11 @@ class _HeadTotals:
 
 def is_vowel(letter: str) -> bool:
     return unicodedata.normalize("NFD", letter)[0].lower() in "aeiouy"
+
+
+def _vowels(model: Model) -> Array:
+    """For each token, BOS too."""
+    return np.array([*map(is_vowel, model.uchars), False])
 
 
 def _places(vowels: Array, tokens: Array, positions: Array) -> dict[str, Array]:

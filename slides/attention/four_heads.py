@@ -8,8 +8,6 @@ from microgpt_talk.rendering.view import Token, View
 
 from ..common.heads import drawn_shares, heads_in_sight
 
-LEAST_MARGIN = 0.05  # over every other head, for a habit to set one apart
-
 
 class Habit(NamedTuple):
     place: str
@@ -45,18 +43,13 @@ def gazes(view: View) -> list[Gaze]:
 
 
 def _habit(view: View, head: int) -> Habit | None:
-    """The kind of place at which this head most exceeds all the others."""
     survey = view.head_survey
-    habits = survey.habits[view.layer]
-    own, rest = habits[head], habits[:head] + habits[head + 1 :] or [survey.even_habit]
-    others = {place: max(habit[place] for habit in rest) for place in own}
-    place = max(own, key=lambda place: own[place] - others[place])
-    if own[place] - others[place] < LEAST_MARGIN:
+    if not (found := survey.distinction(view.layer, head)):
         return None
     note = f"The mean over {survey.name_count:,} names, from the second letter of each."
-    whose = "the next highest" if len(habits) > 1 else "an even"
+    whose = "the next highest" if view.config.n_head > 1 else "an even"
     return Habit(
-        place,
-        view.work.number(f"head {head}’s weight for {place}", own[place], note=note),
-        view.work.number(f"{whose} weight for {place}", others[place], note=note),
+        found.place,
+        view.work.number(f"head {head}’s weight for {found.place}", found.own, note=note),
+        view.work.number(f"{whose} weight for {found.place}", found.rival, note=note),
     )

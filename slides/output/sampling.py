@@ -48,6 +48,7 @@ class Candidate(NamedTuple):
 class Draw:
     candidates: list[Candidate]
     rest: Vec | None  # softmax's share for all the others
+    is_rest_cut: bool
     top: float
     point: Vec  # the random number
     drawn: Choice
@@ -92,6 +93,7 @@ def draw(view: View) -> Draw:
             for i, stretch in zip(ids, stretches(view, probs, ids), strict=True)
         ],
         rest=rest,
+        is_rest_cut=sampler.trims and all(i in ids for i, p in enumerate(probs.values) if p),
         top=axis_top(max(*shares.values, rest.value if rest else 0)),
         point=view.work.number(
             "the random number",

@@ -25,6 +25,9 @@ def test_the_heads_open_on_a_word_at_which_each_peaks_elsewhere():
     own = talks.python_of("four-heads")
     example = own.on_a_telling_word(view_of("four-heads"))
     assert len({gaze.peak.position for gaze in own.gazes(example)}) == 4
+    peaks = {gaze.habit.place: gaze.peak for gaze in own.gazes(example) if gaze.habit}
+    assert peaks["vowels"].label in "aeiouy" and peaks["consonants"].label not in "aeiouy"
+    assert peaks["the first letter"].position == 1
     for state in ({}, {"step": 0}):
         assert f"after “{example.context}”, an example" in words("four-heads", "figure", **state)
     assert "after “emma”." in words("four-heads", "figure", prefix="emma")
