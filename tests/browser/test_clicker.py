@@ -63,10 +63,15 @@ def test_one_button_gives_the_whole_talk(visit):
 def test_a_slide_without_steps_is_the_same_at_its_first():
     """So the clicker can ask for any next slide at stage 0."""
     library = Library()
+
+    def drawn(slug, **state):
+        """Less the queries behind its numbers, which repeat the state."""
+        regions = talks.regions(library, slug, **state)
+        return re.sub(r'data-explain="[^"]*"', "", "".join(regions.values()))
+
     for slug in SLUGS + talks.BENCHES:
-        whole = talks.regions(library, slug)
-        if "data-stages" not in whole["tools"] + whole["code"]:
-            assert talks.regions(library, slug, stage=0) == whole, slug
+        if "data-stages" not in (whole := drawn(slug)):
+            assert drawn(slug, stage=0) == whole, slug
 
 
 @pytest.mark.parametrize("keys", [("PageDown", "PageUp"), ("ArrowRight", "ArrowLeft")])
@@ -154,14 +159,14 @@ def test_the_temperature_slider_leaves_nothing_dimmed(visit):
 
 
 def test_a_long_sequence_plays_at_one_press_and_ends_at_the_next(visit):
-    page = visit("watch-it-learn", stage=0)
+    page = visit("/lab/step", stage=0)
     assert steps(page) > 10
     page.keyboard.press("PageDown")
     expect(page.get_by_role("button", name="Pause")).to_be_visible()
     page.keyboard.press("PageDown")
     expect_step(page, steps(page))
     page.keyboard.press("PageDown")
-    expect_slide(page, SLUGS[SLUGS.index("watch-it-learn") + 1])
+    expect_slide(page, talks.BENCHES[talks.BENCHES.index("step") + 1])
 
 
 def test_a_swipe_steps_but_on_a_phone_turns_the_page(visit):

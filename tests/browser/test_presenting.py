@@ -10,7 +10,6 @@ import talks
 SLUGS = talks.SLUGS
 
 
-
 def expect_slide(page, slug):
     expect(page.locator(".slide")).to_have_attribute("data-slug", slug)
     expect(page).to_have_url(re.compile(f"/slides/{slug}"))

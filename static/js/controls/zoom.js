@@ -38,7 +38,7 @@ export class Zoom {
 
   #fit() {
     const { figure, stage } = this;
-    figure.style.transform = "";
+    figure.style.removeProperty("--zoom");
     if (!this.isOn || this.isPhone()) return; // there, it has the whole width already
     const parts = [...figure.querySelectorAll(":scope > :not(figcaption) > *")]
       .map((part) => part.getBoundingClientRect())
@@ -56,6 +56,6 @@ export class Zoom {
       stageScale;
     const across = shift("left", "width", (left + right) / 2);
     const down = shift("top", "height", (top + bottom) / 2);
-    figure.style.transform = `translate(${across}px, ${down}px) scale(${scale})`;
+    figure.style.setProperty("--zoom", `translate(${across}px, ${down}px) scale(${scale})`);
   }
 }

@@ -125,8 +125,7 @@ const actions = {
   },
   async picture() {
     const { savePicture } = await import("../paint/picture.js");
-    const svg = stage.querySelector("figure > svg"); // a slide of words has none
-    if (svg) savePicture(svg, session.slug);
+    savePicture(stage.querySelector("figure"), session.slug);
   },
 };
 
