@@ -63,8 +63,6 @@ class Pass:
 
     token: Token
     embedded: Vec
-    shares: list[Vec]
-    detectors: Vec
     likeliest: list[Choice]
     drawn: Choice
 
@@ -77,8 +75,6 @@ def one_pass(view: View, name: str | None = None, position: int | None = None) -
     return Pass(
         token=view.tokens_in(read)[-1],
         embedded=view.vec("x_embedded", after=read),
-        shares=[view.vec("attn_weights", head=h, after=read) for h in range(view.config.n_head)],
-        detectors=view.vec("mlp_act", after=read),
         likeliest=best(view, probs, 5),
         drawn=choices(view, probs, [next_id(view, name, position)])[0],
     )

@@ -45,9 +45,3 @@ def weight_count(view: View, group: str | None = None) -> Vec:
         *terms[1:],
         note="Rows times columns, for each table.",
     )
-
-
-def line_with(view: View, excerpt: str, most: int = 37) -> str:
-    """The start of a real line, for a slide that has no code pane."""
-    text = view.program.source.excerpt(excerpt)[0].text
-    return text if len(text) <= most else text[: text.rindex(" ", 0, most)] + " …"

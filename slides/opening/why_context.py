@@ -84,7 +84,9 @@ def _most_striking(model: Model, examples: Examples) -> tuple[str, ...]:
         probs = _next_probs(model, starts)
         return len(set(probs.argmax(axis=1))), float(probs.max(axis=1).min())
 
-    legible = [letter for letter in _common_starts(examples) if letter != "l"]  # alone, it is a 1
+    by_letter = _common_starts(examples)
+    legible = [letter for letter in by_letter if letter != "l"]  # alone, it looks like a 1
+    legible = [letter for letter in legible if len(by_letter[letter]) >= STARTS_SHOWN] or legible
     letters = legible[:LETTERS_TRIED] or model.uchars[:1]
     return max((_with_rivals(model, examples, letter, ()) for letter in letters), key=contrast_of)
 

@@ -33,7 +33,7 @@ def test_the_deck_pages_from_the_root_and_keeps_its_history(visit, mounted):
     expect(page.locator("main.slide")).to_have_attribute("data-slug", talks.SLUGS[0])
     page.go_forward()
     page.reload()
-    expect(page.locator(".takeaway")).to_contain_text("after “zo”")
+    expect(page.locator("figure")).to_contain_text("give it “zo”")
 
 
 def test_what_a_slide_opens_stays_under_the_path(visit, mounted):
