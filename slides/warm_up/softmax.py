@@ -8,6 +8,7 @@ from pydantic import Field
 from microgpt.sampling.trimming import likeliest_first
 from microgpt.tracing.trace import watch
 from microgpt_talk.drawing.boxes import Box
+from microgpt_talk.drawing.marks import axis_top
 from microgpt_talk.rendering.state import Index, SlideControls, Trait
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import View
@@ -43,6 +44,10 @@ class Sharing(NamedTuple):
     longest_exp: float
     takes_top_off: bool
     variables: dict[str, Any]
+
+    @property
+    def longest_share(self) -> float:
+        return axis_top(max(max(row.share.value, row.unmoved_share) for row in self.rows))
 
     def score_bar(self, track: Box, score: float) -> Box:
         return from_zero(track, score, self.span)
