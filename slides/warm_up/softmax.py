@@ -36,7 +36,7 @@ class Contender(NamedTuple):
     unmoved_share: float
 
 
-class Sharing(NamedTuple):
+class SoftmaxSteps(NamedTuple):
     rows: list[Contender]
     nudged: Contender
     total: Vec
@@ -68,7 +68,7 @@ def moved_scores(view: View, logits: Vec, nudged: int, controls: Controls) -> Ve
     return view.work.cells("the moved scores", values, lambda i: [logits.part(i), "+", added[i]])
 
 
-def sharing(view: View, controls: Controls) -> Sharing:
+def sharing(view: View, controls: Controls) -> SoftmaxSteps:
     logits, unmoved = view.vec("logits"), view.read("probs", temperature=1)
     ids = shown_tokens(logits)
     chosen = min(controls.row, len(ids) - 1)
@@ -96,4 +96,4 @@ def sharing(view: View, controls: Controls) -> Sharing:
     usual = math.exp(min(logits.values[ids[0]] - off, LARGEST_PLAIN_SCORE))
     longest_exp = max(1.3 * usual, *(row.exp.value for row in rows))
     variables = {"scores": scores, "top": run["top"], "exps": run["exps"], "total": run["total"]}
-    return Sharing(rows, rows[chosen], total, span, longest_exp, bool(off), variables)
+    return SoftmaxSteps(rows, rows[chosen], total, span, longest_exp, bool(off), variables)
