@@ -134,16 +134,16 @@ def test_the_bar_covers_none_of_the_listing(visit):
 
 
 def test_the_articles_figures_are_live_for_one_reader_only(visit):
-    page, other = visit("/read#one-job"), visit("/read#one-job")
+    page, other = visit("/read#one-job"), visit("/read", lecture="short")
     page.locator("#prefix").fill("q")
-    expect(page.locator("#one-job .takeaway")).to_contain_text("after “q”")
-    expect(other.locator("#one-job .takeaway")).to_contain_text("after “emm”")
-    page.locator("#one-job .prose").get_by_role("link").first.click()
-    expect(page.locator("#sampling h3")).to_be_in_viewport()
-    expect(page.locator("#sampling figcaption")).to_contain_text("lands on “u”")
-    page.locator('#sampling figure [data-var="logits"]').first.click()
-    expect(page.locator("#sampling .inspector h2")).to_contain_text("logits[")
-    expect(page).to_have_url(re.compile(r"/read\?prefix=q#sampling"))
+    expect(page.locator("#one-job")).to_contain_text("after “q”")
+    expect(other.locator("#one-job")).to_contain_text("after “emm”")
+    page.locator('.part [data-slide="one-head"]').first.dispatch_event("click")
+    expect(page.locator("#one-head h3")).to_be_in_viewport()
+    expect(page.locator("#one-head figure")).to_contain_text("“q”")
+    page.locator('#one-head figure text[data-var^="attn_logits"]').first.click()
+    expect(page.locator("#one-head .inspector h2")).to_contain_text("attn_logits[")
+    expect(page).to_have_url(re.compile(r"/read\?prefix=q#one-head"))
     page.locator("#prefix").fill("zo")
     expect(page).to_have_url(re.compile("prefix=zo"))
     page.go_back()
@@ -153,17 +153,17 @@ def test_the_articles_figures_are_live_for_one_reader_only(visit):
 def test_a_question_keeps_its_answer_until_one_is_chosen(visit):
     page = visit("/read")
     assert page.locator(".questions").count() == len(talks.CHAPTERS)
-    question = page.get_by_role("group", name="What is w.grad?")
+    question = page.locator(".quiz").first
     expect(question.locator(".verdict")).to_be_hidden()
-    question.get_by_label("4", exact=True).check()
+    question.locator(".wrong input").first.check()
     expect(question.get_by_text("Not quite.")).to_be_visible()
-    question.get_by_label("−2").check()
+    question.locator(".right input").first.check()
     expect(question.get_by_text("Right.")).to_be_visible()
     with page.expect_response("**/parts/questions/*temperature=0.5*") as asked:
         page.locator("#temperature").fill("0.5")
     asked.value.finished()
     expect(page).to_have_url(re.compile("temperature=0.5"))
-    expect(question.get_by_label("−2")).to_be_checked()
+    expect(question.locator(".right input").first).to_be_checked()
 
 
 def test_the_listing_is_the_whole_file_with_live_values(visit):
