@@ -85,7 +85,14 @@ def weight_heat(model: Model, name: str, turned: bool = False) -> Heat:
 
 
 def gradient_heat(gradients: Array) -> Heat:
-    return heat(gradients * GRADIENT_ZOOM)._replace(values=gradients, kind="gradient")
+    """Where one cell stands for its neighbours it is their steepest, since most of wte's are 0."""
+    shown = gradients * GRADIENT_ZOOM
+    for lines in (shown, shown.T):
+        if (stride := math.ceil(len(lines) / MOST_HEAT_LINES)) > 1:
+            starts = np.arange(0, len(lines), stride)
+            high, low = np.maximum.reduceat(lines, starts), np.minimum.reduceat(lines, starts)
+            lines[::stride] = np.where(high > -low, high, low)
+    return heat(shown)._replace(values=gradients, kind="gradient")
 
 
 class Choice(NamedTuple):

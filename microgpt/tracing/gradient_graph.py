@@ -41,7 +41,7 @@ class Graph:
         return self.cells[origin.address, origin.position][origin.cell or 0]
 
     def uses_of(self, source: Value) -> list[Use]:
-        """The sum of slope × gradient over these is the gradient of `source`."""
+        """The sum of slope × gradient over these is the gradient of `source`. The largest first."""
         slopes, uses = {source: 1.0}, []
         for value in self.order:
             if slopes.keys().isdisjoint(value.children):
@@ -52,7 +52,7 @@ class Graph:
                 uses.append(Use(origin, slope, value.grad))
             else:
                 slopes[value] = slope
-        return sorted(uses, key=lambda use: (use.origin.position, use.origin.line, use.origin[:2]))
+        return sorted(uses, key=lambda use: -abs(use.slope * use.gradient))
 
 
 @per_model(1)
@@ -111,7 +111,7 @@ def _forward(
 
     with listening(hear):
         losses = module.GPT(model.config, model.uchars, state_dict).losses_of(word)
-    loss: Value = sum(losses) / len(losses)
+    loss: Value = module.as_value(sum(losses) / len(losses))
     on_made("loss", len(losses) - 1, [loss], program.source.excerpt("train.loss")[0].number)
     return loss
 

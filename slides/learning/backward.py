@@ -11,6 +11,7 @@ from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import View
 
 RIVALS = 4
+MOST_LOGITS = 32  # of more, only those around the right answer are drawn
 NUDGE = 0.001
 
 
@@ -54,7 +55,8 @@ def backward(view: View) -> Backward:
         return {label: gradients.matrix(name) for label, name in names.items()}
 
     of_attention = matrices(Wq="attn_wq", Wk="attn_wk", Wv="attn_wv", Wo="attn_wo")
-    shown = logits.part(0, 64) if len(logits) > 64 else logits
+    first = max(min(answer - MOST_LOGITS // 2, len(logits) - MOST_LOGITS), 0)
+    shown = logits.part(first, MOST_LOGITS)
     stations = [
         Station("lm_head", 1, shown, matrices(lm_head="lm_head")),
         Station("MLP", 2, vec("x_after_mlp"), matrices(fc1="mlp_fc1", fc2="mlp_fc2"), True),

@@ -97,7 +97,7 @@ class Walk:
 
     @property
     def overshoots(self) -> bool:
-        return any(spot.loss > self.spots[0].loss for spot in self.spots)
+        return len(self.spots) > 1 and self.spots[1].loss > self.spots[0].loss
 
 
 @dataclass(frozen=True)

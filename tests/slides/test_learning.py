@@ -10,6 +10,7 @@ from microgpt.analysis.ablation import Edit, altered
 from microgpt.recipes import RECIPES
 from microgpt.tracing.gradients import backward_pass
 from microgpt.training.run import train
+from microgpt_talk.drawing.marks import gradient_heat
 from microgpt_talk.store.library import Library
 
 import talks
@@ -77,3 +78,9 @@ def test_the_training_step_is_the_first_of_a_real_run_on_that_word():
     assert [fig.loss.value, fig.loss_after.value] == pytest.approx(model.losses[:2])
     moved = model.history[1].weights["lm_head"][fig.row, fig.column]
     assert fig.weight_after.value == pytest.approx(moved)
+
+
+def test_a_lone_gradient_shows_in_a_matrix_that_is_thinned_to_fit():
+    gradients = np.zeros((1000, 300))
+    gradients[501, 200] = -1
+    assert gradient_heat(gradients).paths == [("n5", "M198 496h3v8H198z")]
