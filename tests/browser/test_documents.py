@@ -238,10 +238,7 @@ def test_the_figure_can_be_saved_as_a_picture(visit):
 def test_the_picture_has_every_panel_with_its_heading_and_its_sentence(visit):
     page = visit("one-head", options=window(390))
     with page.expect_download() as download:
-        page.evaluate(
-            """import(new URL("static/js/paint/picture.js", document.baseURI))
-            .then(({ savePicture }) => savePicture(document.querySelector("figure"), "figure"))"""
-        )
+        page.keyboard.press("i")
     colours = page.evaluate(
         COLOURS_IN_NINTHS, base64.b64encode(download.value.path().read_bytes()).decode()
     )

@@ -44,9 +44,7 @@ async function asSvg(figure, width, height) {
   </svg>`;
 }
 
-/** `part` is the slide's figure, or anything in it. */
-export async function savePicture(part, name) {
-  const figure = part.closest("figure");
+export async function savePicture(figure, name) {
   const room = ROOM[figure.parentElement.dataset.layout] ?? ROOM.wide;
   const [width, height] = room.map((side) => side + 2 * MARGIN);
   const markup = await asSvg(figure, width, height);
