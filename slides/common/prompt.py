@@ -50,8 +50,8 @@ class Prompt(NamedTuple):
 
 def prompt_for(view: View, reader: Reader, usual: str = USUAL_LINE, least: int = 1) -> Prompt:
     vocabulary, given = reader.vocabulary, view.state.prompt
-    # A link can hold line breaks, which the field would drop.
-    typed = opening(reader, usual) if given is None else given.replace("\n", "").replace("\r", "")
+    # A link can hold a carriage return, which the field would not give back.
+    typed = opening(reader, usual) if given is None else given.replace("\r", "")
     try:
         read, ids, problem = typed, vocabulary.encode(typed), ""
     except InputError as error:

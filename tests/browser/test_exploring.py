@@ -68,7 +68,7 @@ def test_a_sequence_steps_and_plays_while_paging_keys_still_page(visit, slug):
     page.keyboard.press("p")
     page.wait_for_function("() => location.search.includes('stage=2')")  # looks on every frame
     assert hidden.count() < at_first
-    page.keyboard.press("Space")
+    page.keyboard.press("ArrowDown")
     expect(page.locator(".slide")).not_to_have_attribute("data-slug", slug)
     expect(page).not_to_have_url(re.compile("stage"))
 

@@ -76,6 +76,8 @@ def test_a_line_break_can_be_typed_for_a_text_model(visit):
     expect(field).to_have_value("ROMEO:\nbut soft.")
     page.keyboard.press("Control+Enter")
     expect(field).not_to_be_focused()
+    page.reload()
+    expect(field).to_have_value("ROMEO:\nbut soft.")
 
 
 def test_a_second_switch_does_not_undo_the_first(visit):

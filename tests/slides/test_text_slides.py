@@ -55,7 +55,7 @@ def test_every_model_opens_on_a_line_that_it_reads_whole(libraries, name):
     library = libraries[name]
     for slug in WITH_A_FIELD:
         shown = regions(library, slug)
-        typed = html.unescape(re.search('name="prompt" value="(.*?)"', shown["tools"])[1])
+        typed = html.unescape(re.search(">\n(.*?)</textarea>", shown["tools"])[1])
         assert len(typed) > 1
         assert set(typed) <= set(library.text_model.uchars) - {"\n"}
         assert shown == regions(library, slug, prompt=typed)
@@ -67,7 +67,7 @@ def test_every_model_opens_on_a_line_that_it_reads_whole(libraries, name):
 def test_a_figure_that_differs_from_its_field_says_how(libraries, slug):
     library = libraries["untrained"]
     assert "The field is empty, so “¶" in words(library, slug, prompt="")
-    assert 'name="prompt" value=""' in regions(library, slug, prompt="")["tools"]
+    assert ">\n</textarea>" in regions(library, slug, prompt="")["tools"]
     assert "leaves nothing to read, so “¶" in words(library, slug, prompt="Good morrow")
     assert "reads only as far as “the ”" in words(library, slug, prompt="the Queen")
     assert ("put in front" in words(library, slug, prompt="a")) == (slug == "chunks")
@@ -75,7 +75,7 @@ def test_a_figure_that_differs_from_its_field_says_how(libraries, slug):
 
 @given(typed=st.text("abc d\n", min_size=2, max_size=90))
 def test_a_line_shows_its_start_or_says_that_it_shows_its_end(libraries, typed):
-    library, field = libraries["untrained"], "ab" + typed.replace("\n", "").replace(" ", "·")
+    library, field = libraries["untrained"], "ab" + typed.replace("\n", "¶").replace(" ", "·")
     view = talks.view(library, prompt="ab" + typed)
     assert "".join(talks.python_of("chunks").chunk(view).labels) == field[:9]
     assert "".join(talks.python_of("causal-mask").masking(view).labels) == field[:6]
