@@ -136,7 +136,7 @@ def test_an_input_method_can_compose_a_chinese_prefix(visit):
 def test_an_edit_is_in_the_url_can_be_undone_and_reaches_nobody_else(visit):
     page = visit("/lab/weights", column=2)
     before = page.locator("figure text[data-var=probs]").all_text_contents()
-    page.get_by_label("Value").fill("-30")
+    page.get_by_label("Value", exact=True).fill("-30")
     page.keyboard.press("Enter")
     expect(page).to_have_url(re.compile("edits=lm_head%3A2%3A-30"))
     assert page.locator("figure text[data-var=probs]").all_text_contents() != before
