@@ -222,7 +222,8 @@ def test_a_handout_has_a_vector_page_a_slide_with_notes(browser, tmp_path):
 
 def test_the_browsers_print_gives_the_whole_deck(visit):
     page = visit("mlp", prefix="zo")
-    assert "after“zo”" in expect_a_page_a_slide(page.pdf(prefer_css_page_size=True))[1]
+    texts = expect_a_page_a_slide(page.pdf(prefer_css_page_size=True))
+    assert "after“zo”" in texts[talks.SLUGS.index("one-job")]
     expect(page.locator(".slide")).to_have_count(1)
 
 
