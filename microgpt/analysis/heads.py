@@ -101,8 +101,9 @@ def telling_prefix(model: Model, layer: int) -> str:
             for habit, peak in zip(habits, peaks, strict=True)
             if habit
         )
-        lowest_peak = after[prefix].max(-1).min()
-        return int(_distinct_peaks(after[prefix])), true_to_habit, peaks.all(), lowest_peak
+        count, lowest = int(_distinct_peaks(after[prefix])), after[prefix].max(-1).min()
+        has_no_letter_twice = len(set(prefix)) == len(prefix)  # so a letter names its place
+        return count, true_to_habit, has_no_letter_twice, peaks.all(), -len(prefix), lowest
 
     return max(after, key=merits)
 

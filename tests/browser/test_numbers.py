@@ -41,7 +41,7 @@ def test_one_head_matches_and_adds_up_as_shown(visit, emma, head):
     page = visit("one-head", model="gist", head=head)
     shares = read(page, f'text[data-var="attn_weights.0.{head}"]')
     assert shares == pytest.approx([100 * s for s in emma[3]["attention_shares"][head]], abs=0.1)
-    assert sum(shares) == pytest.approx(100)
+    assert sum(shares) == pytest.approx(100, abs=0.05 * len(shares))  # each is rounded alone
     values = pointed_at(page, f"v_h.0.{head}")
     taken = [sum(s / 100 * v for s, v in zip(shares, values[j::4], strict=True)) for j in range(4)]
     assert pointed_at(page, f"head_out.0.{head}") == pytest.approx(taken, abs=0.011)

@@ -26,7 +26,8 @@ def test_the_heads_open_on_a_word_at_which_each_peaks_elsewhere():
     example = own.on_a_telling_word(view_of("four-heads"))
     assert len({gaze.peak.position for gaze in own.gazes(example)}) == 4
     peaks = {gaze.habit.place: gaze.peak for gaze in own.gazes(example) if gaze.habit}
-    assert peaks["vowels"].label in "aeiouy" and peaks["consonants"].label not in "aeiouy"
+    assert peaks["vowels"].label in "aeiouy"
+    assert peaks["consonants"].label not in "aeiouy"
     assert peaks["the first letter"].position == 1
     for state in ({}, {"step": 0}):
         assert f"after “{example.context}”, an example" in words("four-heads", "figure", **state)
