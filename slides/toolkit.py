@@ -1,6 +1,6 @@
 """The names that every template can draw with."""
 
-from microgpt_talk.drawing import axes, curves, draw, formulas, geometry, marks, old, panels
+from microgpt_talk.drawing import axes, curves, draw, formulas, marks, panels
 from microgpt_talk.rendering.gradients import Gradients
 
 from . import common
@@ -18,7 +18,4 @@ NAMES = {
     "Axes": axes.Axes,
     "StepAxes": axes.StepAxes,
     "maths": formulas.formula,
-    "old": old,
-    "geometry": geometry,
-    "Track": geometry.Track,
 }

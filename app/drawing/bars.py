@@ -6,6 +6,7 @@ from markupsafe import Markup, escape
 
 from ..rendering.formats import exact, pct
 from ..rendering.vec import Vec
+from .axes import Axes, Span
 from .boxes import Box
 from .marks import Choice, axis_top
 from .markup import explained, named, rect
@@ -26,6 +27,13 @@ def filled(box: Box, share: float, *, upright: bool = False) -> Box:
     if upright:
         return box.sized(height=box.height * share, down=1)
     return box.sized(width=box.width * share, across=0)
+
+
+def from_zero(track: Box, value: float, span: Span) -> Box:
+    """The part of a track between 0 and `value`, if its whole width shows `span`."""
+    axes = Axes(track, span, (0, 1))
+    left, right = sorted(axes.at(x, 0).x for x in (0, value))
+    return track._replace(x=left, width=right - left)
 
 
 def signed_bars(

@@ -20,8 +20,6 @@ from .state import SlideControls, describe
 Found = TypeVar("Found")
 Input = Literal["prefix", "position", "temperature", "model", "step"]
 
-CANVASES = {"split": "870 568", "wide": "1528 568", "cover": "1528 512"}
-
 
 class Facts(BaseModel, frozen=True, extra="forbid"):
     """A slide's front matter."""
@@ -70,10 +68,6 @@ class Unit:
 class Slide(Unit):
     chapter: Chapter
     facts: Facts
-
-    @property
-    def canvas(self) -> str:
-        return CANVASES[self.facts.layout]
 
 
 class Catalogue:

@@ -84,15 +84,6 @@ def count(number: int, noun: str = "") -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}" if noun else f"{number:,}"
 
 
-def rounded_to_total(shares: Sequence[float]) -> list[float]:
-    """Rounds to tenths of a percent that add up to 100, moving none by a whole tenth."""
-    tenths = [math.floor(share * 1000) for share in shares]
-    by_remainder = sorted(range(len(shares)), key=lambda i: tenths[i] - shares[i] * 1000)
-    for i in by_remainder[: 1000 - sum(tenths)]:
-        tenths[i] += 1
-    return [tenth / 1000 for tenth in tenths]
-
-
 def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{math.ceil(seconds)} s"

@@ -24,7 +24,7 @@ from .front_matter import split_front_matter
 from .lecture import Lecture
 from .view import View
 
-MACRO_FILES = ("compose", "tool", "say", "pipeline", "learning", "page", "quiz", "text", "lectures")
+MACRO_FILES = ("tool", "say", "pipeline", "learning", "page", "quiz", "text", "lectures")
 
 
 class Templates:

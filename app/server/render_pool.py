@@ -47,7 +47,7 @@ class RenderPool:
         self._drawing: dict[object, asyncio.Task[Reply]] = {}
         self._warming: list[Future[None]] = []
         self._count = min(os.cpu_count() or 1, MOST_HELPERS)
-        self._context = worker.Recording()
+        self._context = worker.OwnProcesses()
         self._helpers = ProcessPoolExecutor(self._count, self._context, worker.settle_in)
 
     @property

@@ -19,7 +19,7 @@ CONTEXT = multiprocessing.get_context("spawn")
 REPORT_SECONDS = 0.05
 
 
-class Recording(SpawnContext):
+class OwnProcesses(SpawnContext):
     """Remembers the processes that it makes, so that a pool can stop its own and no others."""
 
     def __init__(self) -> None:

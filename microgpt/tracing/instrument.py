@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from .. import gpt
+from .parsing import parse
 from .sites import Site, find_sites, targets_of
 
 FUNCTIONS = ("gpt", "rmsnorm", "softmax", "chances", "losses_of", "train", "sample")
@@ -40,7 +41,7 @@ def load(tree: ast.Module, **names: Any) -> ModuleType:
 
 
 def reporting_copy(text: str) -> ModuleType:
-    tree = ast.parse(text)
+    tree = parse(text)
     transformer = _AddReports(find_sites(tree))
     reported = transformer.reported
 
@@ -63,6 +64,6 @@ class _AddReports(ast.NodeTransformer):
             if (site := self._sites.get(target)) and site.function in FUNCTIONS:
                 turn = "".join(f"{counter}, " for counter in site.loops)
                 call = f"_report({len(self.reported)}, ({turn}), {ast.unparse(target)})"
-                statements += ast.parse(call).body
+                statements += parse(call).body
                 self.reported.append(site)
         return statements if len(statements) > 1 else node

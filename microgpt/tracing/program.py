@@ -1,6 +1,5 @@
 """A model's source text, and all that is derived from it."""
 
-import ast
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from hashlib import sha256
@@ -13,6 +12,7 @@ from ..recipes import Hyperparameters
 from ..store.caches import FLOAT_BYTES, MEGABYTE, cached_property, per_model
 from ..store.model import Model
 from . import instrument
+from .parsing import parse
 from .sites import Site
 from .source import Source
 
@@ -31,7 +31,7 @@ class Program:
 
     @cached_property
     def module(self) -> ModuleType:
-        return instrument.load(ast.parse(self.text))
+        return instrument.load(parse(self.text))
 
     @cached_property
     def reporting(self) -> ModuleType:

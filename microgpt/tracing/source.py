@@ -11,6 +11,7 @@ from pygments.lexers.python import PythonLexer
 from pygments.token import Token, is_token_subtype
 
 from ..store.caches import cached_property
+from .parsing import parse
 from .sites import find_sites
 
 STYLES = {
@@ -62,7 +63,7 @@ class Source:
     def __init__(self, text: str, module_name: str) -> None:
         self.text, self.module_name = text, module_name
         self.file_name = module_name.rpartition(".")[2] + ".py"
-        tree = ast.parse(text)
+        tree = parse(text)
         self.sites = list(find_sites(tree).values())
         self._statements = [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
         self._definitions = [

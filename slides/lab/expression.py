@@ -6,10 +6,10 @@ from pydantic import Field
 
 from microgpt.errors import InputError
 from microgpt.tracing import expression
+from microgpt_talk.drawing.bars import from_zero
 from microgpt_talk.drawing.boxes import Box, Point
 from microgpt_talk.rendering.state import MOST_TYPED
 
-from ..warm_up.bars import from_zero
 from .bench import BenchControls
 
 MOST_LEVELS, MOST_IN_A_LEVEL = 8, 5

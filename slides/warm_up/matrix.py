@@ -5,6 +5,7 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 
 from microgpt.sampling.trimming import likeliest_first
+from microgpt_talk.drawing.bars import from_zero
 from microgpt_talk.drawing.boxes import Box
 from microgpt_talk.drawing.marks import Heat, heat
 from microgpt_talk.rendering.state import Index, SlideControls, Trait
@@ -12,7 +13,6 @@ from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import View
 
 from ..common.products import Product, product
-from .bars import from_zero
 
 ROWS_STEPPED = 2  # after these, all the others come at once
 HIGHEST_LISTED, LOWEST_LISTED = 5, 2

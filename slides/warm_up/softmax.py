@@ -7,13 +7,12 @@ from pydantic import Field
 
 from microgpt.sampling.trimming import likeliest_first
 from microgpt.tracing.trace import watch
+from microgpt_talk.drawing.bars import from_zero
 from microgpt_talk.drawing.boxes import Box
 from microgpt_talk.drawing.marks import axis_top
 from microgpt_talk.rendering.state import Index, SlideControls, Trait
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import View
-
-from .bars import from_zero
 
 SCORES_SHOWN = 5
 MOST_NUDGE, MOST_SHIFT = 4, 3

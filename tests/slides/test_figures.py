@@ -10,7 +10,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from microgpt import gpt
 from microgpt.analysis.detectors import survey_detectors
 from microgpt.analysis.examples import Examples
 from microgpt.analysis.heads import PREVIOUS, survey_heads
@@ -18,7 +17,6 @@ from microgpt.recipes import Hyperparameters
 from microgpt.store import model_file
 from microgpt.tracing.program import shipped_program
 from microgpt.tracing.trace import trace
-from microgpt_talk.rendering import formats
 from microgpt_talk.rendering.inspector import Inquiry, Operand, inspect
 from microgpt_talk.rendering.view import View
 from microgpt_talk.store.library import Library
@@ -137,11 +135,3 @@ def test_list_frequencies_are_plain_counts(names, prefix):
     following = [name[len(prefix) :][:1] for name in names if name.startswith(prefix)]
     expected = {letter: following.count(letter) for letter in following}
     assert Examples(tuple(names), "").next_letters(prefix) == expected
-
-
-@given(st.lists(st.floats(-9, 9), min_size=1, max_size=16))
-def test_shown_shares_add_up_to_100(scores):
-    shares = gpt.softmax(scores)
-    shown = formats.rounded_to_total(shares)
-    assert sum(shown) == pytest.approx(1)
-    assert shown == pytest.approx(shares, abs=0.001)
