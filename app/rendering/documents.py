@@ -93,7 +93,6 @@ def listing(talk: Talk, query: Fields) -> Frame:
 
 def sheets(talk: Talk, query: Fields) -> list[Sheet]:
     """They will be passed on, so they draw on no list of the user's."""
-    talk.library.gpt2.settle()
     shown = talk.for_others()
     return [draw(shown, entry, query, on_paper=True) for entry in talk.lecture.entries]
 

@@ -131,7 +131,7 @@ def _name(view: View, origin: Origin, here: int | None, suffix: str = "") -> str
     if origin.address.count(".") == 2:
         name += f", head {origin.address.rpartition('.')[2]}"
     is_elsewhere = origin.position != here and origin.address != "loss"
-    return f"{name} at {origin.position}" if is_elsewhere else name
+    return f"{name} (position {origin.position})" if is_elsewhere else name
 
 
 def _place(gradients: Gradients, origin: Origin) -> str:

@@ -64,10 +64,10 @@ class View:
         self._given_program = program
         self.on_paper = on_paper  # so show what a click would uncover
         self.stage = controls.stage
-        self.work = Workings(slug, state, controls)
         self.alterations = controls if isinstance(controls, Alterations) else UNALTERED
         self.trimming = controls if isinstance(controls, Trimming) else UNTRIMMED
         self.model_name = state.model or library.default
+        self.work = Workings(slug, self.model_name, state, controls)
         self.trained = library.get(state.model)
         self.model = model_for(library, state, self.alterations)
         self.config = self.model.config

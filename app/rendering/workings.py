@@ -29,18 +29,20 @@ class Working(NamedTuple):
 class Workings:
     """One slide's, in one state. Each method gives a `Vec` that any part can draw."""
 
-    def __init__(self, slug: str, state: State, controls: SlideControls) -> None:
-        self._slug, self._state, self._controls = slug, state, controls
+    def __init__(self, slug: str, model: str, state: State, controls: SlideControls) -> None:
+        self._slug, self._model, self._state, self._controls = slug, model, state, controls
         self.made: list[Working] = []
 
     @cached_property
     def query(self) -> str:
         """All that it takes to draw this slide again."""
-        fields = self._state.model_dump(exclude_defaults=True)
+        fields = self._state.model_dump(exclude_defaults=True) | {"model": self._model}
         fields |= self._controls.model_dump(exclude_defaults=True)
         # The inspector has fields of its own. A host looks for the model and the lecture outside.
         outside: dict[str, str] = {k: fields[k] for k in ("model", "lecture") if k in fields}
-        return urlencode({"slide": self._slug, "state": urlencode(fields), **outside})
+        return urlencode(
+            {"slide": self._slug, "state": urlencode(sorted(fields.items())), **outside}
+        )
 
     def cells(
         self, name: str, values: Sequence[float], formula: Callable[[int], Formula], note: str = ""

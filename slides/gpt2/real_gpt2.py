@@ -5,6 +5,8 @@ from typing import Annotated
 from microgpt.gpt2 import pretrained
 from microgpt.store import model_file
 from microgpt_talk.rendering.state import SlideControls, Trait, Trimming
+from microgpt_talk.rendering.view import View
+from microgpt_talk.store.gpt2_source import Status
 
 from ..common.program import GPT2_SMALL_PARAMETERS
 
@@ -19,3 +21,10 @@ class Controls(SlideControls, Trimming, frozen=True):
 
 def times_microgpt() -> int:
     return round(GPT2_SMALL_PARAMETERS / model_file.shipped("talk").parameter_count)
+
+
+def status(view: View) -> Status:
+    """Paper cannot ask again, so for it we wait until the weights have loaded."""
+    if view.on_paper:
+        view.library.gpt2.settle()
+    return view.library.gpt2.status()

@@ -16,8 +16,6 @@ export class Inspector {
     this.panel = stage.querySelector(".inspector");
     this.content = this.panel.querySelector(".content");
     stage.addEventListener("click", (event) => this.#onClick(event));
-    this.#offerToKeyboard();
-    session.on("frame", () => queueMicrotask(() => this.#offerToKeyboard()));
   }
 
   /** Shows another window's trail, and marks its first number if that is drawn here. */
@@ -45,13 +43,6 @@ export class Inspector {
     this.#mark(found);
     const query = queryFor(found);
     this.#show(query === this.#trail[0] ? this.#trail : [query], { isQuiet: !this.panel.hidden });
-  }
-
-  #offerToKeyboard() {
-    for (const number of this.stage.querySelectorAll(".number-in-text[data-explain]")) {
-      number.tabIndex = 0;
-      number.setAttribute("role", "button");
-    }
   }
 
   #onClick(event) {

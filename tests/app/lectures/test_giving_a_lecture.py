@@ -68,7 +68,7 @@ def test_any_slides_in_any_order_work_everywhere(tmp_path_factory, names):
     assert "None /" not in side_trip
 
     for paper in (page("/print"), page("/handout"), as_html(talk, {}, with_notes=True)):
-        assert re.findall(r'class="sheet" id="([^"]+)"', paper) == slugs
+        assert re.findall(r'class="sheet screen" id="([^"]+)"', paper) == slugs
         assert set(re.findall(r'<a href="([^"]+)"', paper)) <= {f"#{slug}" for slug in slugs}
 
 

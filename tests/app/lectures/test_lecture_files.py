@@ -216,7 +216,8 @@ def test_a_copy_of_one_of_our_slides_draws_as_ours_does(tmp_path):
     ours = shipped.catalogue()["title"].path
     files = {"a.html": ours.read_text("utf-8"), "a.py": ours.with_suffix(".py").read_text("utf-8")}
     talk = opened(write(tmp_path, '"a.html", "title"', files))
-    assert frame(talk, "a")["regions"]["figure"] == frame(talk, "title")["regions"]["figure"]
+    copy, original = (frame(talk, slug)["regions"]["figure"] for slug in ("a", "title"))
+    assert copy.replace("slide=a&", "slide=title&") == original
 
 
 def test_own_code_that_fails_in_some_state_is_a_refusal(tmp_path):

@@ -95,6 +95,9 @@ class Clickables(HTMLParser):
 
 
 def assert_prints(text, value, is_share):
+    if "once in a billion" in text:
+        assert value < 1e-9
+        return
     if "<0.1%" in text or "off" in text:
         assert value < 0.0005
         return
@@ -102,8 +105,10 @@ def assert_prints(text, value, is_share):
         r"(-?[\d.]+)(e[-+]?\d+)?", text.replace(",", "").replace("−", "-")
     )
     last_place = float(f"1{exponent}") / 10 ** len(digits.partition(".")[2])
-    if is_share or "%" in text:  # a column of shares is rounded so that it adds up
-        assert float(digits) == pytest.approx(value * 100, abs=last_place)
+    if "once in" in text:  # to two figures
+        assert float(digits) == pytest.approx(1 / value, rel=0.05)
+    elif is_share or "%" in text:
+        assert float(digits) == pytest.approx(value * 100, abs=last_place * 0.501)
     else:
         assert float(digits + exponent) == pytest.approx(value, abs=last_place * 0.501)
 
@@ -113,7 +118,7 @@ def check(html, library, rng):
 
     def ask(attributes, **more):
         asked = dict(parse_qsl(attributes["data-explain"], keep_blank_values=True))
-        assert "model" in asked or "slide" in asked
+        assert "model" in asked
         query = asked | talks.as_query(more) | {"var": attributes["data-var"]}
         return explain(shipped.talk(library), query)[1]
 
