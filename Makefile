@@ -5,7 +5,7 @@ BIOME := npx --yes @biomejs/biome@2.6.12
 # The folder with the lists that the project may not carry: see docs/model-files.md.
 DATA ?= ../shared/data
 
-.PHONY: run gpt2 test lint format bench models
+.PHONY: run gpt2 test lint format bench models animation
 
 run: .venv/.run
 	$(BIN)/microgpt-talk $(ARGS)
@@ -47,6 +47,11 @@ models: .venv/.run
 	$(BIN)/microgpt-talk train --recipe jin-yong --out build/models/jin-yong.safetensors
 	$(BIN)/microgpt-talk train $(DATA)/tinyshakespeare.txt --recipe tiny-gpt --out build/models/tiny-gpt.safetensors
 	mv build/models/* microgpt/store/shipped/
+
+# For the README.
+animation: .venv/.dev
+	$(BIN)/python -m pip install --quiet pillow
+	$(BIN)/python -m docs.animate
 
 .venv/.created:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or newer. Try: make PYTHON=python3.12")'

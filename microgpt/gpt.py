@@ -319,8 +319,8 @@ class GPT:
             left = 1 - done
             lr_t = c.learning_rate * left  # ever smaller
             for i, p in enumerate(params):
-                m[i] = beta1 * m[i] + (1 - beta1) * p.grad
-                v[i] = beta2 * v[i] + (1 - beta2) * p.grad**2
+                m[i] += (p.grad - m[i]) * (1 - beta1)
+                v[i] += (p.grad**2 - v[i]) * (1 - beta2)
                 # Both began at 0: make up for that.
                 m_hat = m[i] / (1 - beta1 ** (step + 1))
                 v_hat = v[i] / (1 - beta2 ** (step + 1))

@@ -55,6 +55,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--port", type=between(int, 0, 65535), default=DEFAULT_PORT, help="default: %(default)s")
     add("--no-browser", action="store_true", help="do not open a browser")
     add("--share", action="store_true", help="let students on the local network follow")
+    add("--allow-names", action="store_true", help="share a text model that may recite your text")
     add("--gpt2", type=Path, metavar="FOLDER", help="read GPT-2 small from here")
 
     add = commands.add_parser("train", parents=[reading], help="train a model").add_argument

@@ -38,6 +38,8 @@ def run(options: Namespace) -> None:
         library, port = Library(options.model, options.gpt2), listener.getsockname()[1]
         classroom = Classroom(addresses, port) if options.share else None
         talk, folder = with_lecture(shipped.talk(library), options.lecture)
+        if classroom and not options.allow_names:
+            withhold_a_reciting_text_model(library)
         app = create_app(talk, classroom, folder)
         url = f"http://{LOOPBACK}:{port}/"
         print(f"The talk is at {url} (Ctrl-C stops it)", flush=True)
@@ -51,6 +53,12 @@ def run(options: Namespace) -> None:
             # The socket already listens, so the browser's request waits for the server.
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         serve(app, [listener])
+
+
+def withhold_a_reciting_text_model(library: Library) -> None:
+    if library.own_text_model and (reason := recital(library.own_text_model, library)):
+        library.shares_text_model = False
+        print(f"The text model {reason} Students get tiny-gpt, unless you add --allow-names.")
 
 
 def share_unless_it_recites(library: Library, classroom: Classroom) -> None:

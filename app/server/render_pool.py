@@ -41,7 +41,8 @@ class Edition(NamedTuple):
 class RenderPool:
     def __init__(self, library: Library) -> None:
         # A large model stays in this process: a copy in every helper would take gigabytes.
-        self._opened = SHIPPED[0] if is_large(library.get(None)) else library.opened
+        stays_here = is_large(library.get(None)) or not library.shares_text_model
+        self._opened = SHIPPED[0] if stays_here else library.opened
         self._replies: SizedCache[Reply] = SizedCache(FRAMES_KEPT, 50 * MEGABYTE)
         self._drawing_here = asyncio.Lock()  # so the lecturer waits for one student at most
         self._drawing: dict[object, asyncio.Task[Reply]] = {}

@@ -33,6 +33,7 @@ class Library:
         self._lists_in_memory: dict[str, tuple[str, ...]] = {}
         self._own_examples = per_model(16)(self._find_examples)
         self.is_for_others = False
+        self.shares_text_model = True
         self._unsaved = 0
         self._presented: str | None = None
         self.default = default
@@ -68,6 +69,8 @@ class Library:
         """What a student may read: the models that ship, and the one on the projector."""
         shown = self.without_lists()
         shown._presented = presented
+        if not self.shares_text_model:
+            shown.own_text_model = None
         if self.default not in shown.names:
             shown.default = presented
         return shown

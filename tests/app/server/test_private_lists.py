@@ -176,6 +176,21 @@ def test_a_reciting_model_named_at_the_start_is_withheld(folder, monkeypatch, ca
     assert "“parrot” recites" in capsys.readouterr().out
 
 
+def test_a_reciting_text_model_is_withheld_unless_allowed(folder, tmp_path, monkeypatch):
+    served, text, model = [], tmp_path / "diary.txt", str(tmp_path / "diary.safetensors")
+    text.write_text("my own secret words\n" * 20)
+    small = ["--steps", "60", "--layers", "1", "--width", "8", "--block", "8", "--out", model]
+    assert main(["train", str(text), "--recipe", "tiny-gpt", *small]) == 0
+    monkeypatch.setattr("microgpt_talk.cli.serve.local_addresses", lambda: [ROOM])
+    monkeypatch.setattr("microgpt_talk.cli.serve.EVERY_INTERFACE", "127.0.0.1")
+    monkeypatch.setattr("microgpt_talk.cli.serve.serve", lambda app, _: served.append(app.state))
+    for consent in ([], ["--allow-names"]):
+        main(["--share", "--no-browser", "--port", "0", "--model", model, *consent])
+    shown = [state.classroom.for_students(state.talk.library).text_model for state in served]
+    assert [text_model.config.n_embd for text_model in shown] == [128, 8]
+    assert [state.pool._opened for state in served] == ["talk", model]
+
+
 @pytest.mark.parametrize("path", ["/print", "/handout"])
 def test_a_reciting_models_handout_asks_first(folder, path):
     with sharing() as talk:

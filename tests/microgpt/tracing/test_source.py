@@ -19,7 +19,7 @@ def test_highlighting_changes_no_line():
         ("gpt.x_after_attention", ["x = add(x, attn_out)"]),
         ("gpt.w", ["c, w = "]),
         ("init.mlp_fc2", ['w[f"layer{li}.mlp_fc2"] = ']),
-        ("train.m[i]", ["m[i] = "]),
+        ("train.m[i]", ["m[i] += "]),
         ("train.p.data", ["p.data -= "]),
         ("sample.token_id#3", ["token_id = draw("]),
         ("Config.block_size", ["block_size: int"]),
