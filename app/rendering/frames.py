@@ -10,6 +10,7 @@ from .templates import Templates
 from .view import View
 
 NO_FACTS = Facts(title="")
+SLIDE_WRAPPER = "frame.html"
 REGIONS = (
     *("heading", "figure", "tools", "code", "takeaway", "notes"),
     *("chips", "problem", "prose", "listing"),
@@ -42,10 +43,12 @@ class Frame:
 
 
 def slide_frame(
-    templates: Templates, entry: Entry, view: View, wrapper: str = "frame.html"
+    templates: Templates, entry: Entry, view: View, wrapper: str = SLIDE_WRAPPER
 ) -> Frame:
     slide = entry.slide
     parts = templates.run(slide, view)
+    if wrapper == SLIDE_WRAPPER:  # an article's one bar serves all of its slides
+        view = getattr(parts, "bar_view", view)
     regions = _regions(templates.exports(wrapper, entry=entry, slide=slide, parts=parts, view=view))
     if isinstance(slide, OwnSlide) and slide.words:
         variables = {"entry": entry, "words": slide.words, "parts": parts, "drawn": regions}

@@ -11,9 +11,10 @@ from microgpt_talk.rendering.state import Index, SlideControls, Trait
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import View
 
-from ..common.products import Product
+from ..common.products import Product, row_label
 
 THINNEST_STAIR = 2
+VECTOR_NAMES = ("x", "w")
 
 
 class Controls(SlideControls, frozen=True):
@@ -62,14 +63,18 @@ class Agreement(NamedTuple):
 
 
 def agreements(view: View, fig: Product) -> list[Agreement]:
-    """The rows with the highest result, the one nearest to 0, and the lowest."""
+    """The rows with the highest result, the one nearest to 0, and the lowest.
+
+    The last two are never of a letter that would be taken for one of the vectors.
+    """
     results = fig.outputs.values
     rows = range(len(results))
-    highest, lowest = max(rows, key=results.__getitem__), min(rows, key=results.__getitem__)
+    others = [i for i in rows if row_label(view, fig.matrix, i) not in VECTOR_NAMES]
+    highest, lowest = max(rows, key=results.__getitem__), min(others, key=results.__getitem__)
     found = []
-    for row in dict.fromkeys([highest, min(rows, key=lambda i: abs(results[i])), lowest]):
+    for row in dict.fromkeys([highest, min(others, key=lambda i: abs(results[i])), lowest]):
         lengths = length(fig.x) * length(view.row(view.matrix_name(fig.matrix), row))
         cosine = results[row] / (lengths or 1)
-        verdict = "unrelated" if abs(cosine) < 0.1 else "they agree" if cosine > 0 else "they clash"
+        verdict = "unrelated" if abs(cosine) < 0.1 else "agree" if cosine > 0 else "clash"
         found.append(Agreement(row, fig.outputs.part(row), cosine, verdict))
     return found

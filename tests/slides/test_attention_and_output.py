@@ -34,6 +34,14 @@ def test_the_heads_open_on_a_word_at_which_each_peaks_elsewhere():
     assert "after “emma”." in words("four-heads", "figure", prefix="emma")
 
 
+def test_the_bar_shows_the_example_that_the_heads_are_drawn_on():
+    example = talks.python_of("four-heads").on_a_telling_word(view_of("four-heads")).prefix
+    for state in ({}, {"position": 2}):
+        assert words("four-heads", "chips", **state).split() == ["BOS", *example]
+    assert f"after “{example[:2]}”" in words("four-heads", "figure", position=2)
+    assert words("four-heads", "chips", prefix="bo").split() == ["BOS", "b", "o"]
+
+
 def test_no_two_heads_are_set_apart_by_the_same_habit():
     habits = [gaze.habit for gaze in talks.python_of("four-heads").gazes(view_of("four-heads"))]
     places = [habit.place for habit in habits if habit]

@@ -69,6 +69,13 @@ def test_the_arrows_make_the_true_angles(prefix):
         assert case.cosine == pytest.approx(x @ row / np.linalg.norm(x) / np.linalg.norm(row))
 
 
+def test_no_card_is_of_a_letter_that_names_a_vector():
+    view = talks.view(LIBRARY, "dot-product")
+    fig = product(view)
+    assert view.label(int(np.argmin(fig.outputs.values))) == "x"
+    assert not {"x", "w"} & {view.label(case.row) for case in dot_product.agreements(view, fig)}
+
+
 def test_the_matrix_answers_as_in_karpathys_program(reference):
     expected = reference("gist")["traces"]["emma"][3]["linear"]["lm_head"]["out"]
     for stage, count in ((0, 1), (1, 2), (2, 27)):
