@@ -86,7 +86,7 @@ def run() -> Iterator[Row]:
         )
         yield Row(f"First slide, fonts aside: {weight / 1000:.0f} kB sent", 0)
 
-        typing = {}
+        typing, prompting = {}, {}
         echoes: list[float] = []
         turns: list[float] = []
         clicks: list[float] = []
@@ -96,6 +96,11 @@ def run() -> Iterator[Row]:
             if page.is_visible("#prefix"):
                 page.focus("#prefix")
                 typing[entry.slug] = press(page, names_typed_and_erased(rng))
+            elif page.is_visible("[name=prompt]"):
+                page.wait_for_selector("[data-pending]", state="detached")
+                page.focus("[name=prompt]")
+                page.keyboard.press("End")
+                prompting[entry.slug] = press(page, names_typed_and_erased(rng))
             if index % SLIDES_A_ROUND == 0:
                 echoes += echo_times(page, rng)
                 open_slide(slides[1].slug)
@@ -112,6 +117,8 @@ def run() -> Iterator[Row]:
     yield Row("A key: typical slide", median(medians.values()), "echo page", echo)
     yield Row("A key: its p95", median(map(p95, typing.values())), "echo page", echo)
     yield Row(f"A key: slowest slide ({slowest})", medians[slowest], "echo page", echo)
+    for slug, times in prompting.items():
+        yield Row(f"A key in the text of {slug}", median(times), "echo page", echo)
     others = {"Turning a page": turns, "A clicker’s press": clicks, "Moving the temperature": moves}
     for what, times in others.items():
         yield Row(what, median(times), "echo page", echo)
