@@ -69,11 +69,15 @@ def toy(view: View, controls: Controls) -> Toy:
     }.items():
         values[name] = number(name, nodes[name].data, *(values.get(s, s) for s in formula.split()))
 
+    miss = nodes["guess"].data - ANSWER
+    values["power"] = number("power", 2, note="the slope of miss² is twice the miss")
+    values["miss"] = number("miss", miss, values["guess"], "−", values["answer"])
+
     slopes, grads = (
         {},
         {"loss": number("loss.grad", nodes["loss"].grad, note="backward starts here")},
     )
-    reasons = ("2 × ( guess − answer )", "b", "a", "x", "1")
+    reasons = ("2 × miss", "b", "a", "x", "1")
     for (source, result), reason in zip(EDGES, reasons, strict=True):
         slopes[source, result] = number(
             "slope",

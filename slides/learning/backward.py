@@ -10,7 +10,7 @@ from microgpt_talk.rendering.gradients import GradientMatrix, Gradients
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import View
 
-RIVALS = 4
+RIVALS = 3
 MOST_LOGITS = 32  # of more, only those around the right answer are drawn
 NUDGE = 0.001
 
@@ -30,7 +30,6 @@ class Station(NamedTuple):
 
 
 class Check(NamedTuple):
-    name: str
     gradient: Vec
     nudge: Vec
     rise: Vec
@@ -51,17 +50,17 @@ def backward(view: View) -> Backward:
     rivals = [i for i in likeliest_first(probs.values)[: RIVALS + 1] if i != answer][:RIVALS]
     blames = [Blame(view.label(i), probs.part(i), logits.part(i)) for i in (answer, *rivals)]
 
-    def matrices(**names: str) -> dict[str, GradientMatrix]:
-        return {label: gradients.matrix(name) for label, name in names.items()}
+    def matrices(**labels: str) -> dict[str, GradientMatrix]:
+        return {label: gradients.matrix(name) for name, label in labels.items()}
 
-    of_attention = matrices(Wq="attn_wq", Wk="attn_wk", Wv="attn_wv", Wo="attn_wo")
+    of_attention = matrices(attn_wq="query", attn_wk="key", attn_wv="value", attn_wo="mix")
     first = max(min(answer - MOST_LOGITS // 2, len(logits) - MOST_LOGITS), 0)
     shown = logits.part(first, MOST_LOGITS)
     stations = [
-        Station("lm_head", 1, shown, matrices(lm_head="lm_head")),
-        Station("MLP", 2, vec("x_after_mlp"), matrices(fc1="mlp_fc1", fc2="mlp_fc2"), True),
+        Station("lm_head", 1, shown, matrices(lm_head="letters out")),
+        Station("MLP", 2, vec("x_after_mlp"), matrices(mlp_fc1="widen", mlp_fc2="narrow"), True),
         Station("attention", 2, vec("x_after_attention"), of_attention, True),
-        Station("embedding", 3, vec("x_sum"), matrices(wte="wte", wpe="wpe")),
+        Station("embedding", 3, vec("x_sum"), matrices(wte="letters in", wpe="places")),
     ]
     return Backward(gradients, blames, stations, _check(gradients))
 
@@ -78,7 +77,6 @@ def _check(gradients: Gradients) -> Check:
     note = f"the whole model, run again with {name} raised by {NUDGE}"
     after = f"{gradients.loss.value + rise:.6f} − {gradients.loss.value:.6f}"
     return Check(
-        name,
         of_wte.cell(row, column),
         view.work.number("nudge", NUDGE, note="any small number would do"),
         view.work.number("change in the loss", rise, after, note=note),

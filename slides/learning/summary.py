@@ -25,7 +25,7 @@ def miss(view: View, probs: Vec) -> Miss:
     following = view.prefix[view.position : view.position + 1]
     target = view.model.ids[following] if following else view.model.bos
     chance = probs.part(target)
-    loss = view.work.number("the loss", float(surprise(chance.value)), "−ln(", chance, ")")
+    loss = view.work.number("the surprise", float(surprise(chance.value)), "−ln(", chance, ")")
     return Miss(view.label(target), chance, loss)
 
 

@@ -32,15 +32,15 @@ class Wiring(NamedTuple):
 
 
 WIRING: dict[MatrixName, Wiring] = {
-    "wte": Wiring("wte", "", "tok_emb", "embedding"),
-    "wpe": Wiring("wpe", "", "pos_emb", "embedding"),
+    "wte": Wiring("letters in", "", "tok_emb", "embedding"),
+    "wpe": Wiring("places", "", "pos_emb", "embedding"),
     "attn_wq": Wiring("Wq", "attn_in", "q", "qkv"),
     "attn_wk": Wiring("Wk", "attn_in", "k", "qkv"),
     "attn_wv": Wiring("Wv", "attn_in", "v", "qkv"),
-    "attn_wo": Wiring("Wo", "x_attn", "attn_out", "attention-wiring"),
-    "mlp_fc1": Wiring("fc1", "mlp_in", "mlp_pre", "mlp"),
-    "mlp_fc2": Wiring("fc2", "mlp_act", "mlp_out", "mlp"),
-    "lm_head": Wiring("lm_head", "x_final", "logits", "lm-head"),
+    "attn_wo": Wiring("mix heads", "x_attn", "attn_out", "attention-wiring"),
+    "mlp_fc1": Wiring("widen", "mlp_in", "mlp_pre", "mlp"),
+    "mlp_fc2": Wiring("narrow", "mlp_act", "mlp_out", "mlp"),
+    "lm_head": Wiring("letters out", "x_final", "logits", "lm-head"),
 }
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from markupsafe import Markup
 
 from microgpt_talk.drawing import draw
@@ -47,7 +48,7 @@ class Mlp:
 
 def mlp(view: View) -> Mlp:
     before, after = view.vec("mlp_pre"), view.vec("mlp_act")
-    index = chosen_or_largest(view.state.detector, before.values)
+    index = chosen_or_largest(view.state.detector, _support(view, after))
     first = max(0, min(index // MOST_NEURONS * MOST_NEURONS, len(after) - MOST_NEURONS))
     firing = sum(value > 0 for value in after.values)
     return Mlp(
@@ -60,6 +61,14 @@ def mlp(view: View) -> Mlp:
         firing=view.work.number("neurons that fire", firing, note="Those whose sum is above 0."),
         chosen=_neuron(view, index, after.part(index)),
     )
+
+
+def _support(view: View, outputs: Vec) -> list[float]:
+    """What each neuron adds to the favourite's score. One that is off comes last."""
+    weights, favourite = view.model.weights, np.argmax(view.vec("logits").values)
+    effects = weights["lm_head"][favourite] @ weights[view.matrix_name("mlp_fc2")]
+    pairs = zip(outputs.values, effects.tolist(), strict=True)
+    return [output * effect if output else -np.inf for output, effect in pairs]
 
 
 def _neuron(view: View, index: int, output: Vec) -> Neuron:
@@ -95,7 +104,8 @@ def _neuron(view: View, index: int, output: Vec) -> Neuron:
 
 
 def _spelled(view: View, tokens: tuple[int, ...]) -> str:
-    return (" " if view.model.bos in tokens else "").join(map(view.label, tokens))
+    is_first_letter = len(tokens) > 1 and tokens[0] == view.model.bos
+    return "1st " * is_first_letter + "".join(map(view.label, tokens[is_first_letter:]))
 
 
 def place(box: Box, vec: Vec, index: int) -> Point:

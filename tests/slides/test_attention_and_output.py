@@ -75,6 +75,13 @@ def test_what_each_firing_neuron_adds_makes_up_the_mlp():
     assert added == pytest.approx(view.vec("mlp_out").values)
 
 
+def test_the_neuron_shown_first_adds_most_to_the_favourite():
+    view = view_of("mlp")
+    weights, favourite = view.model.weights, np.argmax(view.vec("logits").values)
+    added = view.vec("mlp_act").values * (weights["lm_head"] @ weights["layer0.mlp_fc2"])[favourite]
+    assert talks.python_of("mlp").mlp(view).chosen.index == added.argmax()
+
+
 @pytest.mark.parametrize("token", [0, 23])
 def test_a_score_is_below_zero_when_its_row_points_away(token):
     own, view = talks.python_of("lm-head"), view_of("lm-head")

@@ -77,11 +77,11 @@ def test_a_script_without_vowels_hears_nothing_of_them():
         assert "vowel" not in said("letters-learn", region, model="jin-yong")
 
 
-def test_the_summary_gives_the_loss_of_the_letter_that_was_typed_next():
+def test_the_summary_gives_the_surprise_at_the_letter_that_was_typed_next():
     view = talks.view(Library(), "summary", prefix="anna", position=2)
     loss = view.readable.losses_of("anna")[2]
     figure = said("summary", "figure", prefix="anna", position=2)
-    assert f"“n” got {math.exp(-loss):.1%} loss {loss:.2f}" in figure
+    assert f"“n” got {math.exp(-loss):.1%} surprise {loss:.2f}" in figure
     assert "exponential" in said("summary", "takeaway")
 
 

@@ -60,6 +60,8 @@ def test_the_toy_multiplies_along_each_path_and_adds_the_two():
     assert toy.measured.value == pytest.approx(90, abs=0.5)
     figure = re.sub("<[^>]*>", "", talks.regions(LIBRARY, "backprop")["figure"])
     assert "20 × 3 + 30 × 1 = 90" in figure
+    assert "2 × 5 = 10" in figure
+    assert "slope = b = 2" in figure
 
 
 @pytest.mark.parametrize("state", STATES)
@@ -68,6 +70,8 @@ def test_a_nudge_confirms_the_real_gradient(state):
     check, (answer, *rivals) = fig.check, fig.blames
     assert check.rise.value / check.nudge.value == pytest.approx(check.gradient.value, rel=0.05)
     assert answer.gradient.value < 0 < min(rival.gradient.value for rival in rivals)
+    guesses = len(fig.gradients.losses)
+    assert answer.gradient.value == pytest.approx((answer.chance.value - 1) / guesses)
 
 
 def test_the_training_step_is_the_first_of_a_real_run_on_that_word():
