@@ -16,7 +16,7 @@ from microgpt_talk import shipped
 from .timing import Row, megabytes, p95, post, process_and_port
 
 STUDENTS, KEYS_A_SECOND, SECONDS = 200, 2, 60
-MAIN_TALK, SECONDS_A_SLIDE = 33, 10
+MAIN_TALK, SECONDS_A_SLIDE = 41, 10
 LECTURER, STUDENT = "127.0.0.1", "127.0.0.2"
 SHARE = Path(__file__).resolve().parents[1] / "tests" / "support" / "share_on_loopback.py"
 

@@ -1,5 +1,6 @@
 """The real model's gradients, from the logits back to the embeddings."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from microgpt_talk.rendering.view import View
 
 RIVALS = 3
 MOST_LOGITS = 32  # of more, only those around the right answer are drawn
-NUDGE = 0.001
+NUDGE_DECIMALS = (3, 4, 5, 6)
 
 
 class Blame(NamedTuple):
@@ -33,6 +34,7 @@ class Check(NamedTuple):
     gradient: Vec
     nudge: Vec
     rise: Vec
+    decimals: int  # of the nudge
 
 
 class Backward(NamedTuple):
@@ -69,15 +71,22 @@ def _check(gradients: Gradients) -> Check:
     """Nudges the steepest weight of wte, which is as far from the loss as any."""
     view, of_wte = gradients.view, gradients.matrix("wte")
     row, column = divmod(int(np.abs(of_wte.values).argmax()), view.config.n_embd)
-    network = view.model.network()
-    network.parameters["wte"].data[row, column] += NUDGE
+    gradient, network = of_wte.cell(row, column), view.model.network()
     batch = Corpus([gradients.word], view.model.uchars, view.config.block_size).batch(0, 1)
-    rise = network.loss(batch) - gradients.loss.value
-    name = f"wte[{row}][{column}]"
-    note = f"the whole model, run again with {name} raised by {NUDGE}"
-    after = f"{gradients.loss.value + rise:.6f} − {gradients.loss.value:.6f}"
+    wte, before = network.parameters["wte"].data, gradients.loss.value
+    weight = float(wte[row, column])
+    # A slope holds only as far as relu's next bend, which a smaller nudge stays short of.
+    for decimals in NUDGE_DECIMALS:
+        nudge = 10.0**-decimals
+        wte[row, column] = weight + nudge
+        rise = network.loss(batch) - before
+        if math.isclose(rise, gradient.value * nudge, rel_tol=0.02):
+            break
+    note = f"the whole model, run again with wte[{row}][{column}] raised by {nudge:.{decimals}f}"
+    after = f"{before + rise:.{decimals + 3}f} − {before:.{decimals + 3}f}"
     return Check(
-        of_wte.cell(row, column),
-        view.work.number("nudge", NUDGE, note="any small number would do"),
+        gradient,
+        view.work.number("nudge", nudge, note="any number that is small enough would do"),
         view.work.number("change in the loss", rise, after, note=note),
+        decimals,
     )

@@ -88,3 +88,10 @@ def test_a_lone_gradient_shows_in_a_matrix_that_is_thinned_to_fit():
     gradients = np.zeros((1000, 300))
     gradients[501, 200] = -1
     assert gradient_heat(gradients).paths == [("n5", "M198 496h3v8H198z")]
+
+
+def test_the_check_holds_where_a_larger_nudge_would_cross_a_bend():
+    view = talks.view(Library(), "backward", prefix="christopherjame")
+    check = talks.python_of("backward").backward(view).check
+    assert check.nudge.value < 0.001
+    assert check.rise.value / check.nudge.value == pytest.approx(check.gradient.value, rel=0.02)
