@@ -59,7 +59,7 @@ def backward(view: View) -> Backward:
     first = max(min(answer - MOST_LOGITS // 2, len(logits) - MOST_LOGITS), 0)
     shown = logits.part(first, MOST_LOGITS)
     stations = [
-        Station("lm_head", 1, shown, matrices(lm_head="letters out")),
+        Station("scoring", 1, shown, matrices(lm_head="letters out")),
         Station("MLP", 2, vec("x_after_mlp"), matrices(mlp_fc1="widen", mlp_fc2="narrow"), True),
         Station("attention", 2, vec("x_after_attention"), of_attention, True),
         Station("embedding", 3, vec("x_sum"), matrices(wte="letters in", wpe="places")),

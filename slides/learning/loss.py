@@ -68,5 +68,5 @@ def _landmarks(view: View, word: str) -> list[tuple[str, Vec]]:
     formula: list[str | float] = [item for p in chances for item in ("− ln", p)]
     loss = -sum(map(math.log, chances)) / len(chances)
     note = "it goes by the last letter alone, and by how often each letter has followed that one"
-    pairs = work.number("table of pairs", loss, "(", *formula, ") ÷", len(chances), note=note)
-    return [("table of pairs", pairs), ("blind guessing", blind)]
+    pairs = work.number("last letter only", loss, "(", *formula, ") ÷", len(chances), note=note)
+    return [("last letter only", pairs), ("blind guessing", blind)]

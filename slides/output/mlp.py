@@ -105,7 +105,7 @@ def _neuron(view: View, index: int, output: Vec) -> Neuron:
 
 def _spelled(view: View, tokens: tuple[int, ...]) -> str:
     is_first_letter = len(tokens) > 1 and tokens[0] == view.model.bos
-    return "1st " * is_first_letter + "".join(map(view.label, tokens[is_first_letter:]))
+    return "first " * is_first_letter + "".join(map(view.label, tokens[is_first_letter:]))
 
 
 def place(box: Box, vec: Vec, index: int) -> Point:
