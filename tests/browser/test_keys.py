@@ -87,7 +87,7 @@ def test_a_second_switch_does_not_undo_the_first(visit):
     for index in (0, 1, 2, 1):
         switches.nth(index).click()
     held[0].continue_()
-    expect(page).to_have_url(re.compile(r"off=head0\.0%2Chead0\.2$"))
+    expect(page).to_have_url(re.compile(r"off=head0\.1%2Chead0\.3$"))  # it opens with all four off
 
 
 def test_down_after_closing_the_model_list_turns_the_page(visit):

@@ -93,7 +93,7 @@ def test_a_double_click_fine_tunes_once_and_a_deleted_model_is_not_in_use(visit,
         dialog.get_by_label("Pasted names").fill("zoë\nfinn\nbo")
         dialog.get_by_label("Start from").select_option("talk")
         dialog.get_by_role("button", name="Train", exact=True).dblclick(delay=100)
-        expect(dialog).to_contain_text(re.compile(r"after \d steps.\s+The slides now use my-"))
+        expect(dialog).to_contain_text(re.compile(r"after \d steps.\s+The slides now use\s+my-"))
         expect(dialog.get_by_role("alert")).to_be_empty()
         page.on("dialog", lambda question: question.accept())
         dialog.get_by_role("button", name="Delete").click()
