@@ -80,7 +80,8 @@ export function listenToKeys(run, leftOut = []) {
     if (event.isComposing || event.keyCode === 229 || !event.key) return;
     if (event.key === "Enter") return onEnter(event);
     if (isChord(event)) return;
-    if (event.key.startsWith("Arrow") && target.closest("dialog#overview")) return moveInGrid(event);
+    if (event.key.startsWith("Arrow") && target.closest("dialog#overview"))
+      return moveInGrid(event);
     if (keeps(target, event.key)) return;
     const key = keyOf(event);
     const action = key === " " && event.shiftKey ? "previous" : ACTION_FOR.get(key);
