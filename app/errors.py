@@ -26,6 +26,11 @@ class BusyError(InputError):
     """Something else must end first."""
 
 
+class TooLargeError(InputError):
+    def __init__(self, most_bytes: int) -> None:
+        super().__init__(f"That file is larger than the limit of {most_bytes // 1_000_000} MB.")
+
+
 def status_of(error: InputError) -> int:
     statuses = {ForbiddenError: 403, UnknownNameError: 404, BusyError: 409}
     return next((status for kind, status in statuses.items() if isinstance(error, kind)), 422)

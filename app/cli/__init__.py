@@ -88,8 +88,8 @@ def build_parser() -> argparse.ArgumentParser:
     add("--json", action="store_true", help="print one JSON object")
 
     add = commands.add_parser("export", parents=[model, lecture], help="save the talk").add_argument
-    add("format", choices=("html", "pdf"))
-    add("out", type=Path, help="the file to write")
+    add("format", choices=("html", "pdf", "site"))
+    add("out", type=Path, help="the file to write, or a site’s folder")
     add("--notes", action="store_true", help="include the speaker notes")
     add("--allow-names", action="store_true", help="export a model that recites your own list")
     add("--prefix", help="the word to freeze the numbers at (default: the model's example)")

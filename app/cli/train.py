@@ -23,9 +23,9 @@ from microgpt.training.planning import choose_recipe
 from microgpt.training.run import Result, train
 from microgpt.training.text import read_text, train_on_text
 
-from ..server.trainer import own_list
 from ..store.library import Library
 from ..store.rescue import save_somewhere
+from ..training.runs import own_list
 from .data import read_and_report
 
 PATIENCE_SECONDS = 3

@@ -35,6 +35,11 @@ class Folder:
         """Whether a file that was asked for has since been saved, made or deleted."""
         return any(_stamp(path) != stamp for path, stamp in self._stamps.items())
 
+    @property
+    def files(self) -> list[Path]:
+        """Those that were read, as the lecture names them."""
+        return [path for path in self._stamps if Path(os.path.realpath(path)) in self._sizes]
+
     def has(self, path: Path) -> bool:
         return self._stamps.setdefault(path, _stamp(path)) is not None
 

@@ -21,6 +21,8 @@ def _entry(visit: Visit) -> Entry:
     if visit.path.startswith(("/lab", "/parts/lab")):
         bench = lecture.catalogue.bench(visit.slug or next(iter(lecture.catalogue.benches)))
         return Entry.aside(bench)
+    if "/embed/" in visit.path and visit.slug in lecture.catalogue.benches:
+        return Entry.aside(lecture.catalogue.bench(visit.slug))
     return lecture[visit.slug] if visit.slug else lecture.entries[0]
 
 
@@ -38,6 +40,18 @@ def slide_parts(visit: Visit) -> Frame:
 def slide_page(visit: Visit) -> str:
     """A slide of the talk, or a bench of the lab."""
     return visit.page("deck.html", slide=_entry(visit).slide, frame=_frame(visit))
+
+
+@routes.get("/parts/embed/{slug}", entry=_entry)
+def embedded_parts(visit: Visit) -> Frame:
+    """An embedded figure. It is on another's page, so it draws on no list of the user's."""
+    return _frame(visit._replace(talk=visit.talk.for_others()))
+
+
+@routes.get("/embed/{slug}", entry=_entry)
+def embedded_page(visit: Visit) -> str:
+    """One figure with its controls, for an iframe."""
+    return visit.page("embed.html", slide=_entry(visit).slide, frame=embedded_parts(visit))
 
 
 @routes.get("/slides", "/slides/")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from pydantic_core import to_json
 
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from .talk import Talk
 
 HTML, JSON, TEXT = "text/html", "application/json", "text/plain"
+
+Answer = TypeVar("Answer", bound="Callable[[Visit], object]")
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,11 @@ class Visit(NamedTuple):
 
     def page(self, template: str, **variables: Any) -> str:
         """A whole page. Its links are relative, so it is told the way back to the root."""
-        root = "../" * (self.path.count("/") - 1)
-        shared = {"role": self.talk.role, "root": root, "path": self.path}
-        return self.talk.templates.render(template, **shared, **variables)
+        talk, path = self.talk, self.path
+        is_a_folder = bool(talk.runtime) and not path.endswith("/")  # as a site's pages are
+        root = "../" * (path.count("/") - 1 + is_a_folder)
+        shared = {"role": talk.role, "root": root, "path": path, "runtime": talk.runtime}
+        return talk.templates.render(template, **shared, **variables)
 
 
 @dataclass(frozen=True)
@@ -65,8 +69,8 @@ class Routes:
 
     def get(
         self, *patterns: str, entry: Callable[[Visit], Entry] | None = None, is_slow: bool = False
-    ) -> Callable[[Callable[[Visit], object]], Callable[[Visit], object]]:
-        def add(answer: Callable[[Visit], object]) -> Callable[[Visit], object]:
+    ) -> Callable[[Answer], Answer]:
+        def add(answer: Answer) -> Answer:
             self.by_pattern |= {p: Route(p, answer, entry, is_slow) for p in patterns}
             return answer
 

@@ -30,6 +30,7 @@ class Talk:
     language: str = "en"
     role: Role = "alone"  # of whoever asks
     offered: tuple[Lecture, ...] = ()  # what `?lecture=` may name. Without it, the first is given
+    runtime: str = ""  # on an exported site, the folder that holds its Python
 
     def respond(self, path: str, query: Mapping[str, str] | None = None) -> Reply:
         query = query or {}

@@ -39,7 +39,7 @@ class Templates:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
-            bytecode_cache=_compiled,
+            bytecode_cache=compiled,
         )
         environment.filters.update(formats.FILTERS, numbered=lambda items: list(enumerate(items)))
         environment.globals.update(
@@ -102,13 +102,13 @@ class _InMemory(BytecodeCache):
     """So that a second lecture compiles nothing again. Jinja checks the source's hash."""
 
     def __init__(self) -> None:
-        self._code: dict[str, bytes] = {}
+        self.code: dict[str, bytes] = {}
 
     def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.bytecode_from_string(self._code.get(bucket.key, b""))
+        bucket.bytecode_from_string(self.code.get(bucket.key, b""))
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        self._code[bucket.key] = bucket.bytecode_to_string()
+        self.code[bucket.key] = bucket.bytecode_to_string()
 
 
-_compiled = _InMemory()
+compiled = _InMemory()

@@ -21,6 +21,7 @@ from ..lectures.folder import Folder
 from ..rendering.state import describe
 from ..rendering.talk import Talk
 from ..store.storage import SAVE_SECONDS
+from ..training.lists import Lists
 from .classroom import Classroom
 from .compression import Compression
 from .door import Door
@@ -65,7 +66,8 @@ def create_app(
         docs_url=None,  # these two pages load scripts from the internet
         redoc_url=None,
     )
-    app.state.talk, app.state.lists = replace(talk, role="lecturer" if classroom else "alone"), {}
+    app.state.talk = replace(talk, role="lecturer" if classroom else "alone")
+    app.state.lists = Lists()
     app.state.gpt2 = library.gpt2 = BackgroundGpt2(library.gpt2.folder)
     app.state.trainer = Trainer(library, beside_a_class=classroom is not None)
     app.state.classroom, app.state.pool = classroom, classroom and RenderPool(library)

@@ -9,11 +9,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost")
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; "
-    "img-src 'self' data:; connect-src 'self'; form-action 'self'; base-uri 'self'; "
-    "frame-ancestors 'none'"
+    "img-src 'self' data:; connect-src 'self'; form-action 'self'; base-uri 'self'"
 )
 REPLY_HEADERS = [
-    (b"content-security-policy", POLICY.encode()),
     (b"x-content-type-options", b"nosniff"),
     (b"cross-origin-resource-policy", b"same-origin"),
     (b"referrer-policy", b"same-origin"),
@@ -40,7 +38,9 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *REPLY_HEADERS]
+                framing = "" if scope["path"].startswith("/embed/") else "; frame-ancestors 'none'"
+                policy = (b"content-security-policy", (POLICY + framing).encode())
+                message["headers"] = [*message["headers"], policy, *REPLY_HEADERS]
             await send(message)
 
         refusal = self._refusal(scope) if scope["type"] == "http" else None

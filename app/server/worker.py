@@ -75,6 +75,8 @@ def train_on_request(pipe: Connection, beside_a_class: bool) -> None:
     give_way(entirely=beside_a_class)
     from microgpt.training.run import train
 
+    from ..training.runs import OUT_OF_MEMORY
+
     unsent: list[float] = []
     last_report = 0.0
 
@@ -104,6 +106,6 @@ def train_on_request(pipe: Connection, beside_a_class: bool) -> None:
             except InputError as error:
                 outcome = str(error)
             except MemoryError:
-                outcome = "There is not enough memory. Try a smaller batch or model."
+                outcome = OUT_OF_MEMORY
             report()
             pipe.send(outcome)

@@ -20,6 +20,8 @@ def require_libraries() -> None:
 
 
 class Gpt2Source:
+    is_recorded = False  # an exported site has only what GPT-2 made of a few prompts
+
     def __init__(self, folder: Path | None = None) -> None:
         if folder:
             require_libraries()

@@ -113,6 +113,10 @@ class Library:
             self._lists_in_memory[fingerprint(names)] = tuple(names)
             return self._hold(model, wanted), f"{error} Download it, or it ends with this server."
 
+    def offer(self, name: str, model: Model) -> None:
+        """Under that very name, and without saving it."""
+        self._in_memory[name] = model
+
     def is_deletable(self, name: str) -> bool:
         return name in self.storage.models() and name not in model_file.SHIPPED
 

@@ -4,7 +4,8 @@ import gc
 import math
 import random
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import cycle
 from typing import Protocol
@@ -117,7 +118,29 @@ def train(
     on_snapshot: Callable[[Snapshot], object] = lambda snapshot: None,
     should_stop: Callable[[], bool] = lambda: False,
 ) -> Result:
-    """One generator shuffles, draws the weights and samples, in that order, as the gist's does."""
+    run = stepwise(names, recipe, list_name, start, engine=engine, should_stop=should_stop)
+    with closing(run):
+        while not isinstance(event := next(run), Result):
+            if isinstance(event, Snapshot):
+                on_snapshot(event)
+            else:
+                on_step(event)
+    return event
+
+
+def stepwise(
+    names: Sequence[str],
+    recipe: Recipe,
+    list_name: str,
+    start: Start | None = None,
+    *,
+    engine: str = "numpy",
+    should_stop: Callable[[], bool] = lambda: False,
+) -> Generator[float | Snapshot | Result]:
+    """Yields each step's loss and each snapshot, and then the result.
+
+    One `Random` shuffles, draws the weights and samples, in that order, as the gist's does.
+    """
     plan = plan_for_names(names, recipe, list_name, start)
     recipe, uchars = plan.recipe, plan.uchars
     config, rng = recipe.config, random.Random(recipe.seed)
@@ -137,16 +160,17 @@ def train(
         weights = trainer.weights()
         network = Network(config, Parameters.copy_of(weights, recipe.dtype))
         loss = network.mean_loss(test) if test else None
-        on_snapshot(taken := Snapshot(step, weights, loss))
-        return taken
+        return Snapshot(step, weights, loss)
 
     snapshot_steps = {math.ceil(share * config.num_steps) for share in SNAPSHOT_SHARES}
     snapshots, losses, began = [snapshot(0)], [], time.perf_counter()
+    yield snapshots[0]
     for step, loss in enumerate(loop.watched(trainer.steps(), recipe), 1):
         losses.append(loss)
-        on_step(loss)
+        yield loss
         if (is_stopping := should_stop()) or step in snapshot_steps:
             snapshots.append(snapshot(step))
+            yield snapshots[-1]
         if is_stopping:
             break
-    return Result(plan.model(losses, snapshots), time.perf_counter() - began, rng)
+    yield Result(plan.model(losses, snapshots), time.perf_counter() - began, rng)

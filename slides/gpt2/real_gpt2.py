@@ -11,6 +11,11 @@ from microgpt_talk.store.gpt2_source import Status
 from ..common.program import GPT2_SMALL_PARAMETERS
 
 USUAL_SENTENCE = "The capital of France is Paris. The capital of Italy is"
+PROMPTS_FOR_A_SITE = (
+    USUAL_SENTENCE,
+    "When Mary and John went to the store, John gave a drink to",
+    "One, two, three, four,",
+)
 TOKENS_WRITTEN = 12
 GPT2 = pretrained  # its sizes, and the facts of its download
 

@@ -1,28 +1,18 @@
 """Saved models."""
 
-import tempfile
-from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Response
 from fastapi.responses import HTMLResponse
-from pydantic import BaseModel
 
-from microgpt.errors import InputError
 from microgpt.store import model_file
 
+from ...training.dialog import MAX_MODEL_BYTES, SavedModel, add_model_file, models_list
 from .dependencies import Models, Viewer, lecturer_only
 from .uploads import LEFT_TO_BODY, Body, Label
 
-MAX_MODEL_BYTES = 250_000_000
-
 router = APIRouter(dependencies=[Depends(lecturer_only)])
-
-
-class SavedModel(BaseModel):
-    name: str
-    warning: str
 
 
 @router.get("/api/models")
@@ -45,17 +35,7 @@ def load_model(
     name: Label = "model",
 ) -> SavedModel:
     """Adds the model file in the body to the saved models."""
-    try:
-        with tempfile.TemporaryDirectory() as folder:  # safetensors reads metadata only from a file
-            path = Path(folder, "upload")
-            path.write_bytes(content)
-            model = model_file.load(path, shown_as=name)
-    except OSError as error:
-        raise InputError(
-            f"{name} could not be put in this machine’s temporary folder: {error.strerror}."
-        ) from error
-    saved_as, warning = library.add(model, name.removesuffix(model_file.SUFFIX))
-    return SavedModel(name=saved_as, warning=warning)
+    return add_model_file(library, content, name)
 
 
 @router.delete("/api/models/{name}", status_code=204)
@@ -65,4 +45,4 @@ def delete_model(library: Models, name: str) -> None:
 
 @router.get("/parts/trainer/models", response_class=HTMLResponse)
 def models_part(talk: Viewer) -> str:
-    return talk.templates.render("trainer/models.html", library=talk.library)
+    return models_list(talk)

@@ -8,6 +8,8 @@ from starlette.requests import ClientDisconnect
 
 from microgpt.errors import InputError
 
+from ...errors import TooLargeError
+
 LEFT_TO_BODY = sys.maxsize  # `Body` names its limit when it refuses, and FastAPI does not
 
 Label = Annotated[str, Query(max_length=255)]
@@ -31,4 +33,4 @@ class Body:
                     return bytes(content)
             except ClientDisconnect as error:
                 raise InputError("The upload was cut short.") from error
-        raise InputError(f"That file is larger than the limit of {self.most // 1_000_000} MB.")
+        raise TooLargeError(self.most)

@@ -12,7 +12,7 @@ import { switchFullscreen, switchTheme } from "../controls/theme.js";
 import { listenToSwipes } from "../controls/touch.js";
 import { Zoom } from "../controls/zoom.js";
 import { printWholeDeck } from "../paint/printing.js";
-import { Address, resumeAfterReload, trail } from "../state/address.js";
+import { Address, pageAt, resumeAfterReload, trail } from "../state/address.js";
 import { keepToTheLecture } from "../state/lecture.js";
 import { prefetchWhileIdle } from "../state/prefetch.js";
 import { RunningOrder } from "../state/running-order.js";
@@ -110,7 +110,7 @@ const actions = {
     if (!isTalk || is("presenter")) return;
     sync.claim();
     const opened = open(
-      `presenter/${session.slug}?${session.query}`,
+      pageAt(`presenter/${session.slug}`, session.query),
       "speaker",
       "popup,width=1400,height=860",
     );
@@ -122,6 +122,10 @@ const actions = {
       bar.useModel(...names),
     );
     trainer.open();
+  },
+  async embed() {
+    const { copyEmbedCode } = await import("../controls/embed-code.js");
+    copyEmbedCode(session, stage.querySelector("h1").textContent, bar.connection);
   },
   async picture() {
     const { savePicture } = await import("../paint/picture.js");

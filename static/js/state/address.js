@@ -13,6 +13,10 @@ const arrivedBy = (type) => performance.getEntriesByType("navigation")[0]?.type 
 export const pathFromRoot = () =>
   location.pathname.slice(new URL(".", document.baseURI).pathname.length);
 
+/** A page's address from the root. On an exported site, each page is a folder. */
+export const pageAt = (path, query) =>
+  `${path}${document.documentElement.dataset.runtime ? "/" : ""}${query && `?${query}`}`;
+
 /** Runs `write` shortly after the session has settled, but never in quick succession. */
 export function trail(session, write) {
   let isDue = false;
@@ -52,12 +56,12 @@ export class Address {
 
   record(slug, query) {
     const search = query && `?${query}`;
-    const url = `${this.base}/${slug}${search}`;
+    const url = pageAt(`${this.base}/${slug}`, query);
     if (slug !== this.#slug) history.pushState(null, "", url);
     else if (search !== location.search) history.replaceState(null, "", url);
   }
 
   get #slug() {
-    return pathFromRoot().split("/")[1] ?? this.firstSlug;
+    return pathFromRoot().split("/")[1] || this.firstSlug;
   }
 }

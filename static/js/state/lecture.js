@@ -16,6 +16,7 @@ export function keepToTheLecture(session, base) {
   };
 
   session.on("move", () => {
+    if (document.documentElement.dataset.runtime) return; // a site has one lecture
     if ((session.params.get("lecture") ?? usual) !== name) load(session.slug);
   });
   addEventListener("click", ({ target }) => {
@@ -25,7 +26,7 @@ export function keepToTheLecture(session, base) {
     session.replace(slug, changed(session.lastingQuery, { lecture }));
   });
   listenToTicks(header);
-  if (edition && session.base === "slides") watch(session, header.dataset, load);
+  if (edition && !document.documentElement.dataset.runtime && session.base === "slides") watch(session, header.dataset, load);
 }
 
 async function watch(session, { edition, outline, order }, load) {

@@ -48,6 +48,11 @@ export class Session extends EventTarget {
     this.slug = slug;
     this.query = changed(query, {});
     this.#shown = this.#wanted;
+    if (!document.documentElement.dataset.runtime) return;
+    // An exported site's page was drawn beforehand, whatever its address asks for.
+    this.#shown = this.#placeOf(slug, "");
+    queueMicrotask(() => this.#catchUp());
+    addEventListener("models-changed", () => this.slug && this.refresh());
   }
 
   get params() {

@@ -1,0 +1,1 @@
+"""The live talk as a folder that any static host can serve."""

@@ -1,0 +1,126 @@
+"""The one training run that a host has at a time, and what becomes of its model."""
+
+import threading
+import time
+from abc import ABC, abstractmethod
+from array import array
+from dataclasses import dataclass, field
+from typing import Literal
+
+from microgpt.analysis.examples import Examples
+from microgpt.errors import InputError
+from microgpt.lists.bundled import bundled_fingerprints, bundled_names
+from microgpt.recipes import Recipe
+from microgpt.store.model import Model, Snapshot
+from microgpt.training.fine_tuning import Start
+from microgpt.training.planning import Plan, plan_for_names
+
+from ..errors import BusyError
+from ..store.library import Library
+
+Status = Literal["running", "finished", "cancelled", "failed"]
+Job = tuple[tuple[str, ...], Recipe, str, Start | None]  # the arguments of `train`
+
+OUT_OF_MEMORY = "There is not enough memory. Try a smaller batch or model."
+
+
+@dataclass
+class Run:
+    plan: Plan
+    examples: Examples
+    name: str  # as asked for
+    status: Status = "running"
+    message: str = ""
+    saved_as: str | None = None
+    losses: "array[float]" = field(default_factory=lambda: array("d"))  # a quarter of a list's size
+    so_far: Model | None = None  # as of the last snapshot
+    snapshots: list[Snapshot] = field(default_factory=list)
+    started: float = field(default_factory=time.monotonic)
+    seconds: float = 0
+    is_stopping: bool = False
+    has_ended: threading.Event = field(default_factory=threading.Event)
+
+    def record(self, news: list[float] | Snapshot) -> None:
+        if isinstance(news, list):
+            self.losses.extend(news)
+        else:
+            self.snapshots = [*self.snapshots, news]
+            self.so_far = self.plan.model(self.losses, self.snapshots)
+        self.seconds = time.monotonic() - self.started
+
+    @property
+    def seconds_left(self) -> float | None:
+        done = len(self.losses)
+        return self.seconds * (self.plan.recipe.config.num_steps - done) / done if done else None
+
+    @property
+    def can_be_kept(self) -> bool:
+        has_learned = self.so_far is not None and self.so_far.step > 0
+        return self.status == "cancelled" and has_learned and not self.saved_as
+
+
+def own_list(library: Library, start: Start) -> tuple[str, ...]:
+    trained_on = start.model.trained_on
+    if list_id := bundled_fingerprints().get(trained_on.sha256):
+        return bundled_names(list_id)
+    if names := library.list_with(trained_on.sha256):
+        return names
+    raise InputError(
+        f"{start.name} learned from {trained_on.name}, and a model does not hold its list. "
+        "Give the names to train on."
+    )
+
+
+class Runs(ABC):
+    """A host says where the steps are taken, and calls `_finish` after the last."""
+
+    def __init__(self, library: Library) -> None:
+        self.library = library
+        self.run: Run | None = None
+        self._lock = threading.RLock()
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether there is a run to watch, or a cancelled one to keep."""
+        return self.run is not None and (self.run.status == "running" or self.run.can_be_kept)
+
+    def start(
+        self, examples: Examples, recipe: Recipe, list_name: str, name: str, start: Start | None
+    ) -> Run:
+        job = examples.names, recipe, list_name, start
+        run = Run(plan_for_names(*job), examples, name)
+        with self._lock:
+            if self.run and self.run.status == "running":
+                raise BusyError("A model is already training. Wait for it, or cancel it.")
+            self.run = run
+            self._launch(run, job)
+        return run
+
+    def keep(self) -> Run:
+        with self._lock:
+            if not (self.run and self.run.status == "cancelled"):
+                raise InputError("There is no cancelled run to keep.")
+            if self.run.can_be_kept:
+                self._save(self.run)
+            return self.run
+
+    @abstractmethod
+    def _launch(self, run: Run, job: Job) -> None: ...
+
+    def _finish(self, run: Run, failure: str | None) -> None:
+        if run.is_stopping and (run.so_far is None or run.so_far.was_stopped):
+            run.status = "cancelled"
+            return
+        try:
+            if failure:
+                raise InputError(failure)
+            self._save(run)
+            run.status = "finished"
+        except InputError as error:
+            run.message, run.status = str(error), "failed"
+
+    def _save(self, run: Run) -> None:
+        if run.so_far:
+            is_bundled = run.plan.trained_on.sha256 in bundled_fingerprints()
+            names = () if is_bundled else run.examples.names
+            run.saved_as, run.message = self.library.add(run.so_far, run.name, names)

@@ -1,0 +1,56 @@
+// The service worker. It keeps one export whole, or none. The export defines `self.site` above.
+
+const { edition, files } = self.site;
+const root = self.registration.scope;
+const CACHE = `${root} ${edition}`;
+const AT_A_TIME = 4;
+
+const urlOf = (name) => root + name.split("/").map(encodeURIComponent).join("/");
+
+/** Each file is checked by its hash, so an upload that is half done is not taken for an export. */
+async function keepAll() {
+  const cache = await caches.open(CACHE);
+  const waiting = Object.entries(files);
+  async function keepSome() {
+    while (waiting.length) {
+      const [name, integrity] = waiting.pop();
+      if (await cache.match(urlOf(name))) continue;
+      const { body, headers } = await fetch(urlOf(name), { integrity, cache: "no-cache" });
+      // Made anew, since a page may not come from a response that a host has redirected.
+      const type = { "Content-Type": headers.get("Content-Type") ?? "" };
+      await cache.put(urlOf(name), new Response(body, { headers: type }));
+    }
+  }
+  await Promise.all(Array.from({ length: AT_A_TIME }, keepSome));
+}
+
+async function dropOthers() {
+  for (const name of await caches.keys())
+    if (name.startsWith(`${root} `) && name !== CACHE) await caches.delete(name);
+  await self.clients.claim();
+}
+
+async function respond(request, name) {
+  const { waiting } = self.registration;
+  // A reload is the moment to change to a new export, unless another window still runs the old.
+  if (waiting && request.mode === "navigate" && (await self.clients.matchAll()).length < 2) {
+    waiting.postMessage("take over");
+    return new Response("", { headers: { Refresh: "0", "Content-Type": "text/html" } });
+  }
+  return (await caches.match(urlOf(name), { cacheName: CACHE })) ?? fetch(request);
+}
+
+addEventListener("install", (event) => event.waitUntil(keepAll()));
+addEventListener("activate", (event) => event.waitUntil(dropOthers()));
+addEventListener("message", () => self.skipWaiting());
+addEventListener("fetch", (event) => {
+  const url = new URL(event.request.url);
+  if (!url.href.startsWith(root) || event.request.method !== "GET") return;
+  const path = decodeURIComponent(url.pathname.slice(new URL(root).pathname.length));
+  const name = path.replace(/(^|\/)$/, "$1index.html");
+  if (Object.hasOwn(files, name)) event.respondWith(respond(event.request, name));
+  else if (Object.hasOwn(files, `${path}/index.html`)) {
+    url.pathname += "/";
+    event.respondWith(Response.redirect(url));
+  }
+});

@@ -1,0 +1,116 @@
+// The page's side of the worker that runs the talk's Python, and what the viewer is told of it.
+
+const page = document.documentElement;
+const isEmbedded = document.body.classList.contains("embedded");
+const NOT_YOURS = "The faded figure is still the opening one.";
+
+class Runtime {
+  /** "idle", "starting", "live" or "failed" */
+  state = "idle";
+  /** Whether this browser has models of its own, which no frame drawn beforehand knows of. */
+  hasModels = false;
+  #worker;
+  #progress = "";
+  #failure = "";
+  #requests = new Map();
+  #lastId = 0;
+  #notice = Object.assign(document.createElement("p"), { id: "runtime", role: "status" });
+
+  constructor() {
+    document.body.append(this.#notice);
+    this.#show();
+  }
+
+  get isBusy() {
+    return this.#requests.size > 0;
+  }
+
+  start() {
+    if (this.state !== "idle") return;
+    this.state = "starting";
+    if (location.protocol === "file:") return this.#fail("it must be opened from a web server");
+    this.#worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+    this.#worker.onerror = ({ message }) => this.#fail(message ?? "its script did not load");
+    this.#worker.onmessage = ({ data }) => this.#hear(data);
+    const root = new URL(".", document.baseURI).href;
+    this.#worker.postMessage({ root, folder: root + page.dataset.runtime });
+    for (const { message } of this.#requests.values()) this.#worker.postMessage(message);
+    this.#show();
+  }
+
+  /** Gives `{ status, type, bytes }`, once Python has started. */
+  ask(method, path, body) {
+    return new Promise((resolve) => {
+      const message = { id: ++this.#lastId, method, path, body };
+      this.#requests.set(message.id, { message, resolve });
+      if (this.state === "failed") return this.#fail();
+      this.#worker?.postMessage(message);
+      if (this.state !== "live") this.#show();
+    });
+  }
+
+  #hear({ id, progress, failure, isLive, hasModels, isTraining, ...reply }) {
+    if (id) {
+      this.#requests.get(id).resolve(reply);
+      this.#requests.delete(id);
+      if (!page.classList.contains("unanswered")) return;
+    }
+    if (failure) return this.#fail(failure);
+    if (progress) this.#progress = progress;
+    if (isLive) this.state = "live";
+    if (isLive && !isEmbedded) navigator.serviceWorker?.register("offline.js").catch(() => {});
+    // A run lives in this page, so leaving would lose it.
+    if (isTraining !== undefined) window.onbeforeunload = isTraining ? () => true : null;
+    if (hasModels || (hasModels === false && this.hasModels)) {
+      this.hasModels = hasModels;
+      if (!this.#awaitsAFrame) dispatchEvent(new Event("models-changed"));
+    }
+    this.#show();
+  }
+
+  #fail(reason) {
+    this.state = "failed";
+    this.#worker?.terminate();
+    this.#failure ||= `The live model could not start: ${reason}.`;
+    const detail = "The live model is not running, so this is the opening figure, and not yours.";
+    const bytes = new TextEncoder().encode(JSON.stringify({ detail }));
+    for (const { resolve } of this.#requests.values())
+      resolve({ status: 503, type: "application/json", bytes });
+    this.#requests.clear();
+    this.#show();
+  }
+
+  get #awaitsAFrame() {
+    const isFrame = ({ message }) => !/^(api|parts\/(inspector|trainer))/.test(message.path);
+    return [...this.#requests.values()].some(isFrame);
+  }
+
+  #show() {
+    const wasUnanswered = page.classList.contains("unanswered");
+    const isUnanswered = this.#awaitsAFrame && (this.state !== "live" || wasUnanswered);
+    const news = {
+      idle: isUnanswered ? "Click or tap to start the live model." : "",
+      starting: `Starting the live model… ${this.#progress}`,
+      live: "",
+      failed: `${this.#failure} You can still read and turn the pages.`,
+    }[this.state];
+    page.dataset.python = this.state;
+    page.classList.toggle("unanswered", isUnanswered);
+    this.#notice.textContent = isUnanswered ? `${news} ${NOT_YOURS}` : news;
+    this.#notice.hidden = !this.#notice.textContent;
+    this.#notice.classList.toggle("failed", this.state === "failed");
+  }
+}
+
+export const runtime = new Runtime();
+const start = () => runtime.start();
+
+if (isEmbedded) {
+  // A page may hold many, and each would take a core and some hundreds of megabytes.
+  for (const type of ["pointerdown", "keydown", "input"]) addEventListener(type, start, true);
+} else if (window !== top) {
+  // A static host sends no header to forbid it.
+  const link = { href: location.href, target: "_blank", textContent: "Open the talk" };
+  document.body.replaceChildren(Object.assign(document.createElement("a"), link));
+} else if (document.readyState === "complete") start();
+else addEventListener("load", start);
