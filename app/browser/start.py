@@ -2,7 +2,7 @@
 
 import gc
 import json
-import marshal
+import os
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -14,23 +14,33 @@ from .late import Download, LateFiles
 if TYPE_CHECKING:
     from .host import Host
 
-LATE_INDEX, COMPILED_TEMPLATES = "late.json", "templates.marshal"
+LATE_INDEX, LATE_STANDARD_LIBRARY = "late.json", "stdlib"
+TEMPLATE_SUFFIX = ".jinjac"
+
+
+def compiled_template(root: Path, key: str) -> Path:
+    return root / "compiled" / f"{key}{TEMPLATE_SUFFIX}"
 
 
 def start(folder: str, download: Download) -> "Host":
     gc.disable()  # imports make many objects, and no garbage
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # or it would search every library for some
     root = Path(folder)
     index = root / LATE_INDEX
     late = LateFiles(root, json.loads(index.read_bytes()) if index.exists() else {}, download)
     late.install()
+    sys.path.append(str(root / LATE_STANDARD_LIBRARY))
     _stand_in_for_safetensors(late)
 
     from ..rendering import templates
     from .contents import open_talk
     from .host import Host
 
-    if (root / COMPILED_TEMPLATES).exists():
-        templates.compiled.code |= marshal.loads((root / COMPILED_TEMPLATES).read_bytes())
+    def precompiled(key: str) -> bytes:
+        path = late.fetch(compiled_template(root, key))
+        return path.read_bytes() if path.exists() else b""
+
+    templates.compiled.elsewhere = precompiled
     host = Host(open_talk(root, fetch=late.fetch))
     gc.freeze()
     gc.set_threshold(20_000)

@@ -103,9 +103,10 @@ class _InMemory(BytecodeCache):
 
     def __init__(self) -> None:
         self.code: dict[str, bytes] = {}
+        self.elsewhere: Callable[[str], bytes] = lambda key: b""  # a site brings its own
 
     def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.bytecode_from_string(self.code.get(bucket.key, b""))
+        bucket.bytecode_from_string(self.code.get(bucket.key) or self.elsewhere(bucket.key))
 
     def dump_bytecode(self, bucket: Bucket) -> None:
         self.code[bucket.key] = bucket.bytecode_to_string()

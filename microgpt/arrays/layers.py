@@ -170,7 +170,7 @@ class GELU:
 class Dropout:
     """Zeroes cells at random, and enlarges the others to keep the mean. Rate 0 does nothing."""
 
-    def __init__(self, rate: float, rng: np.random.Generator) -> None:
+    def __init__(self, rate: float, rng: "np.random.Generator") -> None:
         self.rate, self.rng = rate, rng
 
     def forward(self, x: Array, batch: Batch) -> Array:

@@ -93,7 +93,7 @@ def initial_gpt2(
     return parameters
 
 
-def fill_with_noise(w: Array, std: float, rng: np.random.Generator) -> None:
+def fill_with_noise(w: Array, std: float, rng: "np.random.Generator") -> None:
     """Each cell becomes gauss(0, std)."""
     rng.standard_normal(out=w, dtype=w.dtype)
     w *= std

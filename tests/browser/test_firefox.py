@@ -1,66 +1,17 @@
 """Playwright drives only its own build of Firefox, so this speaks BiDi to the real one."""
 
-import json
-import shutil
 import subprocess
 import sys
-import time
-from itertools import count
 
 import pytest
-from websockets.sync.client import connect
 
 import talks
+from firefox_tab import Tab
 
 PAGE_UP, PAGE_DOWN, ENTER, F5 = "\ue00e", "\ue00f", "\ue006", "\ue035"
 SLUG = "document.querySelector('main.slide').dataset.slug"
 DIMMED = "String(document.querySelector('figure .ahead') !== null)"
 BLANK = "String(document.querySelector('#blank').open)"
-
-
-@pytest.fixture
-def firefox(tmp_path):
-    path = shutil.which("firefox-esr") or shutil.which("firefox")
-    if not path:
-        pytest.skip("needs Firefox")
-    command = [path, "--headless", "--profile", tmp_path, "--remote-debugging-port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            address = next(line.split()[-1] for line in process.stderr if "ws://" in line)
-            with connect(f"{address}/session", proxy=None) as socket:
-                ids = count()
-
-                def send(method, **params):
-                    socket.send(json.dumps({"id": next(ids), "method": method, "params": params}))
-                    return json.loads(socket.recv(60))["result"]
-
-                send("session.new", capabilities={})
-                yield send
-        finally:
-            process.kill()
-
-
-class Tab:
-    def __init__(self, firefox, url):
-        self.send, self.id = firefox, firefox("browsingContext.create", type="tab")["context"]
-        viewport = {"width": 800, "height": 600}
-        firefox("browsingContext.setViewport", context=self.id, viewport=viewport)
-        firefox("browsingContext.navigate", context=self.id, url=url, wait="complete")
-
-    def read(self, expression):
-        arguments = {"expression": expression, "target": {"context": self.id}}
-        return self.send("script.evaluate", **arguments, awaitPromise=False)["result"]["value"]
-
-    def press(self, keys):
-        self.send("browsingContext.activate", context=self.id)
-        strokes = [{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")]
-        actions = [{"type": "key", "id": "k", "actions": strokes}]
-        self.send("input.performActions", context=self.id, actions=actions)
-
-    def expect(self, expression, part):
-        deadline = time.monotonic() + 30
-        while part not in self.read(expression):
-            assert time.monotonic() < deadline, self.read(expression)
 
 
 def test_the_deck_pages_and_updates_in_firefox(firefox, site):

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 import talks
 
+pytestmark = pytest.mark.both_hosts
+
 SLUGS = talks.SLUGS
 
 
@@ -85,6 +87,7 @@ def test_typing_finn_fires_no_shortcut(visit):
     expect(page.locator(".notes")).to_contain_text("Likely question")
 
 
+@pytest.mark.server_only
 def test_a_slow_reply_never_leaves_a_stale_figure(visit):
     page, held = visit("one-job", prefix=""), []
     page.route("**/parts/slides/one-job", lambda route: None)  # no guess is answered
@@ -100,6 +103,7 @@ def test_a_slow_reply_never_leaves_a_stale_figure(visit):
     expect(prefix(page)).to_have_value("finn")
 
 
+@pytest.mark.server_only
 def test_likely_keys_are_answered_without_a_round_trip_but_not_on_phones(visit):
     page = visit("one-job", prefix="q")
     focus_and_let_it_guess(page)
@@ -112,6 +116,7 @@ def test_likely_keys_are_answered_without_a_round_trip_but_not_on_phones(visit):
     assert not [request.url for request in phone.requests() if "/parts/" in request.url]
 
 
+@pytest.mark.server_only
 def test_a_frame_fetched_ahead_draws_what_a_fresh_load_does(visit):
     page = visit("one-head", prefix="q")
     focus_and_let_it_guess(page)
@@ -200,7 +205,7 @@ def test_single_keys(visit):
     page.wait_for_function("() => document.fullscreenElement === null")
 
 
-def test_state_carries_across_slides_reload_and_links(visit):
+def test_state_carries_across_slides_reload_and_links(visit, site):
     page = visit("one-job")
     prefix(page).fill("Anna")
     expect_letters(page, "anna")
@@ -211,7 +216,7 @@ def test_state_carries_across_slides_reload_and_links(visit):
     expect_slide(page, after("one-job"))
     figure = page.locator("figure").inner_html()
     page.reload()
-    for window in (page, visit("/" + page.url.split("/", 3)[3] + "&")):
+    for window in (page, visit("/" + page.url.removeprefix(site) + "&")):
         expect(prefix(window)).to_have_value("Anna")
         expect(window.locator(".chips [aria-pressed=true]")).to_have_accessible_name(
             "n, position 2"
@@ -233,6 +238,7 @@ def test_what_is_left_out_is_named_beside_the_field(visit, typed, kept, message)
     expect(prefix(page)).to_have_value(typed)
 
 
+@pytest.mark.server_only
 def test_the_slide_outlives_the_server(visit, serve):
     with serve() as url:
         page = visit("one-job", at=url)

@@ -11,8 +11,8 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from microgpt.store import model_file
 
-from ...browser.precompile import IMPORTED, OURS, STANDARD_LIBRARY
-from ...browser.start import LATE_INDEX
+from ...browser.precompile import NEEDED_FIRST, OURS, STANDARD_LIBRARY
+from ...browser.start import LATE_INDEX, LATE_STANDARD_LIBRARY, TEMPLATE_SUFFIX
 from .downloads import Downloads, program, run
 from .folder import files_in, write
 
@@ -22,7 +22,8 @@ NOT_OURS_TO_RUN = ("__pycache__", ".*", "cli", "export", "server", "starter", "s
 NOT_FOR_RUNNING = {"tests", "include", "f2py", "_pyinstaller", "_examples"}
 SUFFIXES_NOT_FOR_RUNNING = (".pyi", ".pxd", ".a", ".c", ".typed", "linux-gnu.so")
 MODULE_SUFFIXES = (".py", ".pyc", ".so")
-DATA_SUFFIXES = (model_file.SUFFIX, ".npz")
+DATA_SUFFIXES = (model_file.SUFFIX, ".npz", TEMPLATE_SUFFIX)
+FIRST = "first.zip"
 
 
 def bundle(tree: Path, fetched: Downloads, first_model: str, scratch: Path) -> dict[str, bytes]:
@@ -47,43 +48,50 @@ def bundle(tree: Path, fetched: Downloads, first_model: str, scratch: Path) -> d
 
     runtime = {name: (pyodide / name).read_bytes() for name in PYODIDE_FILES}
     runtime[STANDARD_LIBRARY] = (scratch / STANDARD_LIBRARY).read_bytes()
-    imported = set(json.loads((scratch / IMPORTED).read_bytes()))
-    return runtime | _archives(tree, imported, first_model)
+    needed = set(json.loads((scratch / NEEDED_FIRST).read_bytes()))
+    needed.add(f"microgpt/store/shipped/{first_model}{model_file.SUFFIX}")
+    return runtime | _archives(tree, needed)
 
 
 def _is_for_running(name: str) -> bool:
     top, *rest = PurePosixPath(name).parts
-    is_about_it = top.endswith(".dist-info") or NOT_FOR_RUNNING.intersection(rest)
-    return not (is_about_it or name.endswith(SUFFIXES_NOT_FOR_RUNNING))
+    if top.endswith(".dist-info"):
+        return rest == ["METADATA"]  # some libraries look up their own version
+    return not (NOT_FOR_RUNNING.intersection(rest) or name.endswith(SUFFIXES_NOT_FOR_RUNNING))
 
 
-def _archives(tree: Path, imported: set[str], first_model: str) -> dict[str, bytes]:
+def _archives(tree: Path, needed: set[str]) -> dict[str, bytes]:
+    """What the first answer needs is in one. The rest has one a library, or one a file."""
     names = files_in(tree)
-    compiled = {name.removesuffix("c") for name in names if name.endswith(".pyc")}
-    in_use = {name.partition("/")[0] for name in imported}
+    replaced = {name.removesuffix("c") for name in names if name.endswith(".pyc")}
+    in_use = {name.partition("/")[0] for name in needed}
     libraries = {name.partition("/")[0] for name in names if name.endswith("/__init__.py")}
-    libraries -= {*OURS, "lecture"}
+    libraries = (libraries | {LATE_STANDARD_LIBRARY}) - {*OURS, "lecture"}
     groups, index = defaultdict(list), {}
-    for name in (name for name in names if name not in compiled):
-        path, archive = PurePosixPath(name), "first.zip"
+    for name in (name for name in names if name not in replaced):
+        path, archive = PurePosixPath(name), FIRST
         top, is_module = path.parts[0], path.suffix in MODULE_SUFFIXES
-        if top in libraries and (top not in in_use or is_module):
-            if name.removesuffix("c") not in imported:
+        if needed.isdisjoint([name, str(path.with_suffix(".py"))]):
+            if top in libraries and (is_module or top not in in_use):
                 archive = f"late/{top}.zip"
                 if is_module:
-                    module = ".".join([*path.parent.parts, path.name.partition(".")[0]])
-                    index[module.removesuffix(".__init__")] = archive
-        elif path.suffix in DATA_SUFFIXES and top != "models" and path.stem != first_model:
-            archive = index[name] = f"late/{path.name}.zip"
+                    index[_module_at(path)] = archive
+            elif path.suffix in DATA_SUFFIXES and top != "models":
+                archive = index[name] = f"late/{path.name}.zip"
         groups[archive].append(name)
     write(tree, LATE_INDEX, json.dumps(index).encode())
-    groups["first.zip"].append(LATE_INDEX)
+    groups[FIRST].append(LATE_INDEX)
     return {archive: _zipped(tree, members) for archive, members in groups.items()}
+
+
+def _module_at(path: PurePosixPath) -> str:
+    dotted = ".".join([*path.parent.parts, path.name.partition(".")[0]])
+    return dotted.removeprefix(f"{LATE_STANDARD_LIBRARY}.").removesuffix(".__init__")
 
 
 def _zipped(tree: Path, names: list[str]) -> bytes:
     """With no dates in it, so that the same files give the same bytes."""
     with ZipFile(content := io.BytesIO(), "w") as archive:
         for name in names:
-            archive.writestr(ZipInfo(name), (tree / name).read_bytes(), ZIP_DEFLATED)
+            archive.writestr(ZipInfo(name), (tree / name).read_bytes(), ZIP_DEFLATED, 9)
     return content.getvalue()

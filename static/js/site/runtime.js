@@ -3,12 +3,18 @@
 const page = document.documentElement;
 const isEmbedded = document.body.classList.contains("embedded");
 const NOT_YOURS = "The faded figure is still the opening one.";
+const FIRST_ANSWERS_MS = 2000; // they get the network and the cores first
+
+const keepForOffline = () => navigator.serviceWorker?.register("offline.js").catch(() => {});
 
 class Runtime {
   /** "idle", "starting", "live" or "failed" */
   state = "idle";
   /** Whether this browser has models of its own, which no frame drawn beforehand knows of. */
   hasModels = false;
+  /** Settles when no model is training. */
+  trained = Promise.resolve();
+  #endTraining;
   #worker;
   #progress = "";
   #failure = "";
@@ -51,21 +57,29 @@ class Runtime {
 
   #hear({ id, progress, failure, isLive, hasModels, isTraining, ...reply }) {
     if (id) {
-      this.#requests.get(id).resolve(reply);
+      this.#requests.get(id)?.resolve(reply);
       this.#requests.delete(id);
       if (!page.classList.contains("unanswered")) return;
     }
     if (failure) return this.#fail(failure);
     if (progress) this.#progress = progress;
     if (isLive) this.state = "live";
-    if (isLive && !isEmbedded) navigator.serviceWorker?.register("offline.js").catch(() => {});
-    // A run lives in this page, so leaving would lose it.
-    if (isTraining !== undefined) window.onbeforeunload = isTraining ? () => true : null;
+    if (isLive && !isEmbedded) setTimeout(keepForOffline, FIRST_ANSWERS_MS);
+    if (isTraining !== undefined) this.#setTraining(isTraining);
     if (hasModels || (hasModels === false && this.hasModels)) {
       this.hasModels = hasModels;
       if (!this.#awaitsAFrame) dispatchEvent(new Event("models-changed"));
     }
     this.#show();
+  }
+
+  #setTraining(isTraining) {
+    // A run lives in this page, so leaving would lose it.
+    window.onbeforeunload = isTraining ? () => true : null;
+    if (!isTraining) return this.#endTraining();
+    this.trained = new Promise((resolve) => {
+      this.#endTraining = resolve;
+    });
   }
 
   #fail(reason) {

@@ -2,7 +2,7 @@
 
 import { runtime } from "./runtime.js";
 
-const REPORT_MS = 100;
+const REPORT_MS = 400; // drawing a report takes time from the run
 const FRAME = /^parts\/(slides|lab|embed)\/([^/?]+)\?(?:stage=(\d+))?$/;
 
 const files = new Map();
@@ -63,11 +63,11 @@ export function subscribe(path, onMessage, onError) {
   let isOpen = true;
   (async () => {
     while (isOpen) {
+      await Promise.race([runtime.trained, new Promise((done) => setTimeout(done, REPORT_MS))]);
       const report = await request(path).catch(() => null);
       if (!isOpen) return;
       if (!report) return onError({ isRefused: true });
       onMessage(report);
-      await new Promise((resolve) => setTimeout(resolve, REPORT_MS));
     }
   })();
   return () => {

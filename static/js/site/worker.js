@@ -66,7 +66,7 @@ async function start({ root, folder }) {
   step(python.unpackArchive(archive, "zip", { extractDir: TREE }));
   python.runPython("import importlib; importlib.invalidate_caches()");
   const announce = () => postMessage({ hasModels: saved.hasAny });
-  saved = new SavedModels(python.FS, data, () => inTurn(() => saved.load().then(announce)));
+  saved = new SavedModels(python.FS, data, () => inTurn(() => saved.isStored && saved.load().then(announce)));
   await saved.load();
   const late = (name) => downloadBlocking(folder + name);
   host = python.pyimport("microgpt_talk.browser.start").start(TREE, late);
@@ -97,8 +97,8 @@ async function change(work) {
 async function answer({ id, method, path, body }) {
   const work = () => exchange(method, path, body);
   const reply = method !== "GET" && CHANGES_MODELS.test(path) ? await change(work) : work();
-  postMessage({ id, ...reply }, [reply.bytes.buffer]);
   if (method === "POST" && path === "api/run" && reply.status === 200) train();
+  postMessage({ id, ...reply }, [reply.bytes.buffer]);
 }
 
 /** Between turns it goes back to the event loop, so that keys are still answered. */

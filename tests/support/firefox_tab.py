@@ -1,0 +1,26 @@
+"""A tab of the real Firefox, driven over BiDi."""
+
+import time
+
+
+class Tab:
+    def __init__(self, firefox, url):
+        self.send, self.id = firefox, firefox("browsingContext.create", type="tab")["context"]
+        viewport = {"width": 800, "height": 600}
+        firefox("browsingContext.setViewport", context=self.id, viewport=viewport)
+        firefox("browsingContext.navigate", context=self.id, url=url, wait="complete")
+
+    def read(self, expression):
+        arguments = {"expression": expression, "target": {"context": self.id}}
+        return self.send("script.evaluate", **arguments, awaitPromise=True)["result"]["value"]
+
+    def press(self, keys):
+        self.send("browsingContext.activate", context=self.id)
+        strokes = [{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")]
+        actions = [{"type": "key", "id": "k", "actions": strokes}]
+        self.send("input.performActions", context=self.id, actions=actions)
+
+    def expect(self, expression, part):
+        deadline = time.monotonic() + 30
+        while part not in self.read(expression):
+            assert time.monotonic() < deadline, self.read(expression)
