@@ -5,10 +5,14 @@ BIOME := npx --yes @biomejs/biome@2.6.12
 # The folder with the lists that the project may not carry: see docs/model-files.md.
 DATA ?= ../shared/data
 
-.PHONY: run gpt2 test lint format bench models animation
+.PHONY: run site gpt2 test lint format bench models animation
 
 run: .venv/.run
 	$(BIN)/microgpt-talk $(ARGS)
+
+site: .venv/.run
+	$(BIN)/microgpt-talk export site build/site $(ARGS)
+	$(BIN)/python -m http.server --bind 127.0.0.1 --directory build/site 8001
 
 gpt2: .venv/.run
 	$(INSTALL) -e '.[gpt2]'

@@ -11,7 +11,11 @@ from typing import Any
 
 import numpy as np
 
-DTYPES = {"F16": np.dtype("<f2"), "F32": np.dtype("<f4"), "F64": np.dtype("<f8")}
+DTYPES: dict[str, np.dtype[Any]] = {
+    "F16": np.dtype("<f2"),
+    "F32": np.dtype("<f4"),
+    "F64": np.dtype("<f8"),
+}
 METADATA = "__metadata__"
 WORD = 8  # bytes: of the header's length, and what the tensors are aligned to
 

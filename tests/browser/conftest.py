@@ -108,7 +108,7 @@ def firefox(tmp_path):
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             address = next(line.split()[-1] for line in process.stderr if "ws://" in line)
-            with connect(f"{address}/session", proxy=None) as socket:
+            with connect(f"{address}/session", proxy=None, max_size=None) as socket:
                 ids = count()
 
                 def send(method, **params):

@@ -144,6 +144,7 @@ def test_holding_an_arrow_key_down_ends_on_the_right_slide(visit):
 
 def test_a_long_drag_stays_within_the_browsers_limit_on_history(visit):
     page = visit("tokenizer")
+    page.wait_for_selector("html:not([data-python]), [data-python=live]")  # a site has to start
     writes, seconds = page.evaluate("""async () => {
       const [write, start] = [history.replaceState.bind(history), performance.now()];
       let writes = 0;

@@ -10,7 +10,10 @@ from zipfile import ZipFile
 import pytest
 from playwright.sync_api import expect
 
+from microgpt.lists.bundled import bundled_names
+from microgpt.recipes import RECIPES
 from microgpt.store import model_file
+from microgpt.training.run import train
 from microgpt_talk.store.library import Library
 
 import sites
@@ -21,6 +24,8 @@ NAMES = "zoë\nbo\nkim\nquillon"
 # The site's GPT-2 has other controls. A slide's numbers are in these regions.
 COMPARED = [slug for slug in talks.SLUGS if slug != "real-gpt2"]
 REGIONS = ("figure", "code", "takeaway")
+# causal-mask prints what float32 leaves of an exact zero, which depends on the order of a sum.
+ROUNDING_ERROR = re.compile(r"\b0\.00000\d\d\b|\d(\.\d+)?e−0[6-9]")
 ASK = """import(new URL("static/js/transport.js", document.baseURI)).then(({ request }) =>
   Promise.all(%s.map((path) => request(path)))).then(JSON.stringify)"""
 TRAIN = """import(new URL("static/js/transport.js", document.baseURI)).then(async (host) => {
@@ -46,7 +51,7 @@ def expect_python(page, state):
 
 
 def words(html):
-    return re.sub(r"<[^>]*>", " ", html).split()
+    return ROUNDING_ERROR.sub("0", re.sub(r"<[^>]*>", " ", html)).split()
 
 
 @pytest.fixture(scope="module")
@@ -209,16 +214,17 @@ def test_only_a_figure_may_be_framed_and_its_snippet_works(visit, site, tmp_path
         expect(host.frame_locator("#whole").locator(".slide")).to_have_count(0)
 
 
-def test_after_one_visit_it_works_offline_until_a_new_export_replaces_it_whole(
-    browser, tmp_path, deep_model_file
-):
+def test_after_one_visit_it_works_offline_until_a_new_export_replaces_it_whole(browser, tmp_path):
     """The first export also has a lecture file and a model of the user's."""
     lecture = shutil.copytree(talks.DATA / "lecture-format-1", tmp_path / "lecture")
     (lecture / "marks.csv").write_text("Quillon,3")
     folder = tmp_path / sites.SUB_PATH
-    sites.export(folder, "--lecture", lecture, "--model", deep_model_file)
-    assert not [name for name, _ in everything_in(folder) if "marks.csv" in name]
-    assert not [name for name, content in everything_in(folder) if bytes(tmp_path) in content]
+    recipe, mine = RECIPES["talk"].changed(num_steps=20), tmp_path / "mine.safetensors"
+    model_file.save(train(bundled_names()[:5000], recipe, "class-7b.txt").model, mine)
+    sites.export(folder, "--lecture", lecture, "--model", mine, "--allow-names")
+    for name, content in everything_in(folder):
+        private = (b"Quillon", b"class-7b", bytes(tmp_path))
+        assert not [secret for secret in private if secret in content], name
     with browser.new_context() as context:
         page = context.new_page()
         with sites.hosting(folder) as url:
@@ -228,7 +234,7 @@ def test_after_one_visit_it_works_offline_until_a_new_export_replaces_it_whole(
             context.set_offline(True)
             page.goto(f"{url}slides/one-job?prefix=ann&model=gist")
             expect_letters(page, "ann")
-            expect(page.locator("#model option")).to_contain_text(["deep"])
+            expect(page.locator("#model option")).to_contain_text(["mine"])
             context.set_offline(False)
 
             sites.export(folder, "--lecture", "short")

@@ -64,7 +64,8 @@ def _gather(talk: Talk, lecture_folder: Folder | None, tree: Path) -> None:
     models = {name: f"models/{index}{model_file.SUFFIX}" for index, name in enumerate(own)}
     for name, path in models.items():
         write(tree, path, model_file.to_bytes(library.get(name)))
-    if text_model := library.own_text_model and f"models/text{model_file.SUFFIX}":
+    text_model = f"models/text{model_file.SUFFIX}" if library.own_text_model else None
+    if text_model:
         write(tree, text_model, model_file.to_bytes(library.text_model))
     if lecture_folder:
         lecture = f"lecture/{lecture_folder.lecture_file.name}"

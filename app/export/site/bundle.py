@@ -34,7 +34,7 @@ def bundle(tree: Path, fetched: Downloads, first_model: str, scratch: Path) -> d
         shutil.copytree(str(files(package)), target, ignore=ignored, dirs_exist_ok=True)
     for wheel in fetched.wheels:
         with ZipFile(wheel) as archive:
-            archive.extractall(tree, filter(_is_for_running, archive.namelist()))
+            archive.extractall(tree, [name for name in archive.namelist() if _is_for_running(name)])
     pyodide = scratch / "pyodide"
     with tarfile.open(fetched.pyodide) as package_file:
         for name in (*PYODIDE_FILES, STANDARD_LIBRARY):

@@ -3,6 +3,7 @@
 const page = document.documentElement;
 const isEmbedded = document.body.classList.contains("embedded");
 const NOT_YOURS = "The faded figure is still the opening one.";
+const UNSTORED = "This browser could not store your model. Download it before you leave.";
 const FIRST_ANSWERS_MS = 2000; // they get the network and the cores first
 
 const keepForOffline = () => navigator.serviceWorker?.register("offline.js").catch(() => {});
@@ -18,6 +19,7 @@ class Runtime {
   #worker;
   #progress = "";
   #failure = "";
+  #warning = "";
   #requests = new Map();
   #lastId = 0;
   #notice = Object.assign(document.createElement("p"), { id: "runtime", role: "status" });
@@ -34,7 +36,6 @@ class Runtime {
   start() {
     if (this.state !== "idle") return;
     this.state = "starting";
-    if (location.protocol === "file:") return this.#fail("it must be opened from a web server");
     this.#worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
     this.#worker.onerror = ({ message }) => this.#fail(message ?? "its script did not load");
     this.#worker.onmessage = ({ data }) => this.#hear(data);
@@ -55,20 +56,21 @@ class Runtime {
     });
   }
 
-  #hear({ id, progress, failure, isLive, hasModels, isTraining, ...reply }) {
+  #hear({ id, progress, failure, isLive, hasModels, isUnstored, isTraining, ...reply }) {
     if (id) {
       this.#requests.get(id)?.resolve(reply);
       this.#requests.delete(id);
       if (!page.classList.contains("unanswered")) return;
     }
     if (failure) return this.#fail(failure);
+    if (isUnstored) this.#warning = UNSTORED;
     if (progress) this.#progress = progress;
     if (isLive) this.state = "live";
     if (isLive && !isEmbedded) setTimeout(keepForOffline, FIRST_ANSWERS_MS);
     if (isTraining !== undefined) this.#setTraining(isTraining);
-    if (hasModels || (hasModels === false && this.hasModels)) {
+    if (hasModels !== undefined && (hasModels || this.hasModels)) {
       this.hasModels = hasModels;
-      if (!this.#awaitsAFrame) dispatchEvent(new Event("models-changed"));
+      dispatchEvent(new Event("models-changed"));
     }
     this.#show();
   }
@@ -105,14 +107,14 @@ class Runtime {
     const news = {
       idle: isUnanswered ? "Click or tap to start the live model." : "",
       starting: `Starting the live model… ${this.#progress}`,
-      live: "",
+      live: this.#warning,
       failed: `${this.#failure} You can still read and turn the pages.`,
     }[this.state];
     page.dataset.python = this.state;
     page.classList.toggle("unanswered", isUnanswered);
     this.#notice.textContent = isUnanswered ? `${news} ${NOT_YOURS}` : news;
     this.#notice.hidden = !this.#notice.textContent;
-    this.#notice.classList.toggle("failed", this.state === "failed");
+    this.#notice.classList.toggle("failed", Boolean(this.#failure || this.#warning));
   }
 }
 

@@ -15,7 +15,12 @@ async function drawnBeforehand(path) {
   const file = `parts/${deck === "lab" ? deck : "slides"}/${slug}.json`;
   if (!files.has(file)) {
     const forget = () => void files.delete(file);
-    files.set(file, fetch(file).then((response) => response.json()).catch(forget));
+    files.set(
+      file,
+      fetch(file)
+        .then((response) => response.json())
+        .catch(forget),
+    );
   }
   const frames = await files.get(file);
   // A figure without stages ignores the stage. A film shows its end until Python has started.

@@ -9,12 +9,18 @@ let host;
 let saved;
 let queue;
 
-const fail = (error) => postMessage({ failure: String(error?.message ?? error).trim().split("\n").at(-1) });
+const fail = (error) =>
+  postMessage({
+    failure: String(error?.message ?? error)
+      .trim()
+      .split("\n")
+      .at(-1),
+  });
 const inTurn = (work) => {
   queue = queue.then(work).catch(fail);
 };
 
-onmessage = ({ data }) => {
+self.onmessage = ({ data }) => {
   if (data.folder) queue = start(data).catch(fail);
   else inTurn(() => answer(data));
 };
@@ -61,12 +67,16 @@ async function start({ root, folder }) {
   const env = { PYTHONPATH: TREE, PYTHONDONTWRITEBYTECODE: "1", MICROGPT_TALK_DATA: data };
   const [python, archive] = await Promise.all([
     import(`${folder}pyodide.mjs`).then(({ loadPyodide }) => loadPyodide({ env })).then(step),
-    download(`${folder}first.zip`).then((response) => response.arrayBuffer()).then(step),
+    download(`${folder}first.zip`)
+      .then((response) => response.arrayBuffer())
+      .then(step),
   ]);
   step(python.unpackArchive(archive, "zip", { extractDir: TREE }));
   python.runPython("import importlib; importlib.invalidate_caches()");
   const announce = () => postMessage({ hasModels: saved.hasAny });
-  saved = new SavedModels(python.FS, data, () => inTurn(() => saved.isStored && saved.load().then(announce)));
+  saved = new SavedModels(python.FS, data, () =>
+    inTurn(() => saved.isStored && saved.load().then(announce)),
+  );
   await saved.load();
   const late = (name) => downloadBlocking(folder + name);
   host = python.pyimport("microgpt_talk.browser.start").start(TREE, late);
@@ -90,7 +100,7 @@ function exchange(method, path, body) {
 
 async function change(work) {
   const result = await saved.change(work);
-  postMessage({ hasModels: saved.hasAny });
+  postMessage({ hasModels: saved.hasAny, isUnstored: saved.hasAny && !saved.isStored });
   return result;
 }
 

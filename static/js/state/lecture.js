@@ -26,7 +26,8 @@ export function keepToTheLecture(session, base) {
     session.replace(slug, changed(session.lastingQuery, { lecture }));
   });
   listenToTicks(header);
-  if (edition && !document.documentElement.dataset.runtime && session.base === "slides") watch(session, header.dataset, load);
+  if (edition && !document.documentElement.dataset.runtime && session.base === "slides")
+    watch(session, header.dataset, load);
 }
 
 async function watch(session, { edition, outline, order }, load) {
