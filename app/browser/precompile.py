@@ -72,7 +72,7 @@ def _imported() -> set[str]:
 
 
 def _split_standard_library(first: set[str], ever: set[str], out: Path, late: Path) -> None:
-    """A package stays whole, since its modules are looked for beside it."""
+    """A package's modules are looked for beside it, so all but `encodings` stay whole."""
     [archive] = [path for path in sys.path if path.endswith(".zip")]
     in_use = {name.removeprefix(f"{archive}/").partition("/")[0] for name in first}
     source = Path(tempfile.mkdtemp(), "module.py")
@@ -85,7 +85,10 @@ def _split_standard_library(first: set[str], ever: set[str], out: Path, late: Pa
                 level = 0 if "pyodide" in top else WITHOUT_DOCSTRINGS  # Pyodide reads its own
                 content = _compile(source, source.with_suffix(".pyc"), full_name, level)
                 entry.filename += "c"
-            if top in in_use or entry.filename.startswith("site-packages"):
+            is_rare_encoding = top == "encodings" and entry.filename.endswith(".py")
+            if (top in in_use and not is_rare_encoding) or entry.filename.startswith(
+                "site-packages"
+            ):
                 after.writestr(entry, content)
             elif not entry.is_dir():
                 (late / entry.filename).parent.mkdir(parents=True, exist_ok=True)

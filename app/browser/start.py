@@ -1,5 +1,6 @@
 """What the worker calls first. It readies Python for the rest of the talk to be imported."""
 
+import encodings
 import gc
 import json
 import os
@@ -30,6 +31,7 @@ def start(folder: str, download: Download) -> "Host":
     late = LateFiles(root, json.loads(index.read_bytes()) if index.exists() else {}, download)
     late.install()
     sys.path.append(str(root / LATE_STANDARD_LIBRARY))
+    encodings.__path__.append(str(root / LATE_STANDARD_LIBRARY / "encodings"))
     _stand_in_for_safetensors(late)
 
     from ..rendering import templates

@@ -1,5 +1,7 @@
 """An exported site, served from a sub-path by a plain file server."""
 
+import gzip
+import io
 import json
 import re
 import shutil
@@ -10,6 +12,7 @@ from zipfile import ZipFile
 import pytest
 from playwright.sync_api import expect
 
+from microgpt.lists import read_names
 from microgpt.lists.bundled import bundled_names
 from microgpt.recipes import RECIPES
 from microgpt.store import model_file
@@ -28,6 +31,10 @@ REGIONS = ("figure", "code", "takeaway")
 ROUNDING_ERROR = re.compile(r"\b0\.00000\d\d\b|\d(\.\d+)?e−0[6-9]")
 ASK = """import(new URL("static/js/transport.js", document.baseURI)).then(({ request }) =>
   Promise.all(%s.map((path) => request(path)))).then(JSON.stringify)"""
+READ = """async ([path, bytes]) => {
+  const { request } = await import(new URL("static/js/transport.js", document.baseURI));
+  return (await request(path, { method: "POST", body: new Uint8Array(bytes) })).names;
+}"""
 TRAIN = """import(new URL("static/js/transport.js", document.baseURI)).then(async (host) => {
   const list = await host.request("api/lists", { method: "POST", body: %s });
   const json = { list: list.id, recipe: "gist", steps: 50, name: "mine" };
@@ -103,8 +110,8 @@ def test_letters_typed_while_it_starts_are_kept_and_the_old_figure_is_not_passed
     visit, exported
 ):
     page, held = visit("/handout/", at=exported), []
-    page.context.route("**/first.zip", lambda route: held.append(route))
-    with page.context.expect_event("request", lambda request: "first.zip" in request.url):
+    page.context.route("**/first.gzip", lambda route: held.append(route))
+    with page.context.expect_event("request", lambda request: "first.gzip" in request.url):
         page.goto(f"{exported}slides/title/")
     page.keyboard.press("ArrowDown")
     page.keyboard.press("ArrowDown")
@@ -119,7 +126,7 @@ def test_letters_typed_while_it_starts_are_kept_and_the_old_figure_is_not_passed
     expect(page.locator("#runtime")).to_be_hidden()
 
 
-@pytest.mark.parametrize("missing", ["first.zip", "pyodide.asm.wasm"])
+@pytest.mark.parametrize("missing", ["first.gzip", "pyodide.asm.wasm"])
 def test_without_its_python_it_says_why_and_still_pages(visit, exported, missing):
     page = visit("/handout/", at=exported)
     page.context.route(f"**/{missing}", lambda route: route.fulfill(status=404))
@@ -156,9 +163,6 @@ def test_a_model_trained_here_outlives_a_reload_and_reaches_the_speaker_view(
     expect_python(popup.value, "live")
     page.keyboard.press("m")
     dialog = page.get_by_role("dialog", name="Train a model")
-    dialog.locator("[name=source]").select_option("file")
-    dialog.get_by_label("File of names").set_input_files(talks.DATA / "libreoffice/class.xlsx")
-    expect(dialog.locator(".preview")).to_contain_text(re.compile(r"names: |column"))
     dialog.locator("[name=source]").select_option("paste")
     dialog.get_by_label("Pasted names").fill(NAMES)
     dialog.get_by_label("Recipe").select_option("gist")
@@ -176,6 +180,15 @@ def test_a_model_trained_here_outlives_a_reload_and_reaches_the_speaker_view(
     download.value.save_as(saved := tmp_path / "mine.safetensors")
     assert "ë" in model_file.load(saved).uchars
     assert methods == {"GET"}  # so the list went nowhere
+
+
+def test_lists_in_other_encodings_and_workbooks_are_read_as_on_the_server(visit, exported):
+    page = visit("one-job", at=exported)
+    for path in sorted((talks.DATA / "libreoffice").iterdir()):
+        content = path.read_bytes()
+        encoding = "cp1252" if "1252" in path.name else ""
+        found = page.evaluate(READ, [f"api/lists?column=1&encoding={encoding}", list(content)])
+        assert tuple(found) == read_names(content, column="1", encoding=encoding).names
 
 
 def test_a_cancelled_run_can_be_kept(visit, exported):
@@ -250,8 +263,9 @@ def test_after_one_visit_it_works_offline_until_a_new_export_replaces_it_whole(b
 
 def everything_in(folder):
     for path in filter(Path.is_file, folder.rglob("*")):
-        if path.suffix == ".zip":
-            with ZipFile(path) as archive:
+        if path.suffix in (".zip", ".gzip"):
+            unzip = gzip.decompress if path.suffix == ".gzip" else bytes
+            with ZipFile(io.BytesIO(unzip(path.read_bytes()))) as archive:
                 yield from ((name, archive.read(name)) for name in archive.namelist())
         else:
             yield path.name, path.read_bytes()
@@ -263,3 +277,12 @@ def test_it_holds_licences_and_no_path_of_this_machine(exported_folder):
         assert not [path for path in paths if bytes(path) in content], name
     licensed = {path.stem.partition("-")[0] for path in (exported_folder / "licences").iterdir()}
     assert {"pyodide", "numpy", "jinja2", "pydantic_core", "ibm", "microgpt"} <= licensed
+
+
+def test_a_number_explains_itself_and_print_has_every_slide(visit, exported):
+    page = visit("one-head", at=exported, prefix="ann")
+    expect_letters(page, "ann")
+    page.locator(".takeaway").get_by_text("%").first.click()
+    expect(page.locator(".inspector")).to_contain_text("attn_weights")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    expect(page.locator(".handout .sheet")).to_have_count(len(talks.SLUGS))

@@ -1,5 +1,6 @@
 """The Python that a site runs: the runtime, what every visit needs, and what may come late."""
 
+import gzip
 import io
 import json
 import shutil
@@ -7,7 +8,7 @@ import tarfile
 from collections import defaultdict
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from microgpt.store import model_file
 
@@ -23,7 +24,7 @@ NOT_FOR_RUNNING = {"tests", "include", "f2py", "_pyinstaller", "_examples"}
 SUFFIXES_NOT_FOR_RUNNING = (".pyi", ".pxd", ".a", ".c", ".typed", "linux-gnu.so")
 MODULE_SUFFIXES = (".py", ".pyc", ".so")
 DATA_SUFFIXES = (model_file.SUFFIX, ".npz", TEMPLATE_SUFFIX)
-FIRST = "first.zip"
+FIRST = "first.gzip"  # hosts give a name that ends in .gz a meaning of their own
 
 
 def bundle(tree: Path, fetched: Downloads, first_model: str, scratch: Path) -> dict[str, bytes]:
@@ -80,8 +81,10 @@ def _archives(tree: Path, needed: set[str]) -> dict[str, bytes]:
                 archive = index[name] = f"late/{path.name}.zip"
         groups[archive].append(name)
     write(tree, LATE_INDEX, json.dumps(index).encode())
-    groups[FIRST].append(LATE_INDEX)
-    return {archive: _zipped(tree, members) for archive, members in groups.items()}
+    # Compressed as a whole it is smaller, and the browser unpacks it faster than Python would.
+    first = gzip.compress(_zipped(tree, [*groups.pop(FIRST), LATE_INDEX], ZIP_STORED), mtime=0)
+    late = {archive: _zipped(tree, members, ZIP_DEFLATED) for archive, members in groups.items()}
+    return {FIRST: first, **late}
 
 
 def _module_at(path: PurePosixPath) -> str:
@@ -89,9 +92,9 @@ def _module_at(path: PurePosixPath) -> str:
     return dotted.removeprefix(f"{LATE_STANDARD_LIBRARY}.").removesuffix(".__init__")
 
 
-def _zipped(tree: Path, names: list[str]) -> bytes:
+def _zipped(tree: Path, names: list[str], method: int) -> bytes:
     """With no dates in it, so that the same files give the same bytes."""
     with ZipFile(content := io.BytesIO(), "w") as archive:
         for name in names:
-            archive.writestr(ZipInfo(name), (tree / name).read_bytes(), ZIP_DEFLATED, 9)
+            archive.writestr(ZipInfo(name), (tree / name).read_bytes(), method)
     return content.getvalue()

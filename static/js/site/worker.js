@@ -67,8 +67,10 @@ async function start({ root, folder }) {
   const env = { PYTHONPATH: TREE, PYTHONDONTWRITEBYTECODE: "1", MICROGPT_TALK_DATA: data };
   const [python, archive] = await Promise.all([
     import(`${folder}pyodide.mjs`).then(({ loadPyodide }) => loadPyodide({ env })).then(step),
-    download(`${folder}first.zip`)
-      .then((response) => response.arrayBuffer())
+    download(`${folder}first.gzip`)
+      .then(({ body }) =>
+        new Response(body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer(),
+      )
       .then(step),
   ]);
   step(python.unpackArchive(archive, "zip", { extractDir: TREE }));
