@@ -26,6 +26,7 @@ class Runtime {
 
   constructor() {
     document.body.append(this.#notice);
+    this.#notice.addEventListener("click", () => this.#notice.remove());
     this.#show();
   }
 
@@ -87,7 +88,7 @@ class Runtime {
   #fail(reason) {
     this.state = "failed";
     this.#worker?.terminate();
-    this.#failure ||= `The live model could not start: ${reason}.`;
+    this.#failure ||= `The live model could not start: ${reason.replace(/http\S*\//, "")}.`;
     const detail = "The live model is not running, so this is the opening figure, and not yours.";
     const bytes = new TextEncoder().encode(JSON.stringify({ detail }));
     for (const { resolve } of this.#requests.values())
