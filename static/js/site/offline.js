@@ -30,19 +30,19 @@ async function dropOthers() {
   await self.clients.claim();
 }
 
+/** Another window would be left running the old export's Python on the new one's files. */
+async function takeOverIfAlone() {
+  const windows = await self.clients.matchAll({ includeUncontrolled: true });
+  if (windows.filter(({ url }) => url.startsWith(root)).length < 2) await self.skipWaiting();
+}
+
 async function respond(request, name) {
-  const { waiting } = self.registration;
-  // A reload is the moment to change to a new export, unless another window still runs the old.
-  if (waiting && request.mode === "navigate" && (await self.clients.matchAll()).length < 2) {
-    waiting.postMessage("take over");
-    return new Response("", { headers: { Refresh: "0", "Content-Type": "text/html" } });
-  }
   return (await caches.match(urlOf(name), { cacheName: CACHE })) ?? fetch(request);
 }
 
 addEventListener("install", (event) => event.waitUntil(keepAll()));
 addEventListener("activate", (event) => event.waitUntil(dropOthers()));
-addEventListener("message", () => self.skipWaiting());
+addEventListener("message", (event) => event.waitUntil(takeOverIfAlone()));
 addEventListener("fetch", (event) => {
   const url = new URL(event.request.url);
   if (!url.href.startsWith(root) || event.request.method !== "GET") return;

@@ -4,9 +4,21 @@ const page = document.documentElement;
 const isEmbedded = document.body.classList.contains("embedded");
 const NOT_YOURS = "The faded figure is still the opening one.";
 const UNSTORED = "This browser could not store your model. Download it before you leave.";
+const HANDOVER_MS = 2000;
 const FIRST_ANSWERS_MS = 2000; // they get the network and the cores first
 
 const keepForOffline = () => navigator.serviceWorker?.register("offline.js").catch(() => {});
+
+/** If a newer export has been copied since the last visit, the page changes to it as it opens. */
+async function changeToNewerExport() {
+  const workers = navigator.serviceWorker;
+  const waiting = workers?.controller && (await workers.getRegistration())?.waiting;
+  if (!waiting) return;
+  workers.addEventListener("controllerchange", () => location.reload());
+  waiting.postMessage("take over");
+  // The old worker gives way only when it is idle, and starting Python would keep it busy.
+  await new Promise((resolve) => setTimeout(resolve, HANDOVER_MS));
+}
 
 class Runtime {
   /** "idle", "starting", "live" or "failed" */
@@ -129,5 +141,4 @@ if (isEmbedded) {
   // A static host sends no header to forbid it.
   const link = { href: location.href, target: "_blank", textContent: "Open the talk" };
   document.body.replaceChildren(Object.assign(document.createElement("a"), link));
-} else if (document.readyState === "complete") start();
-else addEventListener("load", start);
+} else addEventListener("load", () => changeToNewerExport().then(start, start));
