@@ -12,6 +12,7 @@ TEMPERATURES = (0.5, 1)
 NAMES_WRITTEN = 200  # at each temperature
 RECITED_SHARE = 0.1  # of the list; or, of a long one, of the names written
 MANY_PASSES = 10
+NAMES_A_PASS = 10  # the shorter a list, the fewer passes it takes to learn by heart
 
 
 @per_model(16)
@@ -27,7 +28,7 @@ def recital(model: Model, library: Library) -> str:
             copied = len(listed & _written(model))
             if copied >= RECITED_SHARE * min(len(listed), NAMES_WRITTEN * len(TEMPERATURES)):
                 return f"recites {which}: in a trial it wrote {copied:,} of {len(listed):,} names."
-        elif (passes := _most_passes(model, learned)) > MANY_PASSES:
+        elif (passes := _most_passes(model, learned)) > _many_passes(learned):
             return (
                 f"may recite {which}: it read it up to {passes:,.0f} times, "
                 f"and that {what} is not here to check."
@@ -53,6 +54,10 @@ def _written(model: Model) -> set[str]:
         for temperature in TEMPERATURES
         for name in write_names(moment, [""] * NAMES_WRITTEN, Sampler(temperature))
     }
+
+
+def _many_passes(learned: ListInfo) -> float:
+    return min(MANY_PASSES, learned.count / NAMES_A_PASS)
 
 
 def _most_passes(model: Model, learned: ListInfo) -> float:

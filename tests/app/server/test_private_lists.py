@@ -218,3 +218,8 @@ def test_on_a_terminal_the_export_asks(folder, tmp_path, answer, status):
     assert out.exists() == (status == 0)
     os.close(ours)
     os.close(theirs)
+
+
+def test_a_tiny_list_that_is_not_at_hand_is_asked_about_after_a_few_passes(folder):
+    model = train(["zoë", "finn", "bo"], RECIPES["gist"].changed(num_steps=17), "three").model
+    assert "may recite" in recital(model, Library())
