@@ -1,1 +1,1 @@
-"""One Jinja file a slide; `deck.toml` lists their order."""
+"""A folder for each chapter, with a template and its Python for each slide."""

@@ -12,7 +12,7 @@ from ..training.runs import OUT_OF_MEMORY, Job, Run, Runs
 TURN_SECONDS = 0.02
 
 
-class Trainer(Runs):
+class BrowserTrainer(Runs):
     _events: Iterator[float | Snapshot | Result] = iter(())
     _failure: str | None = None
 

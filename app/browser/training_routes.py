@@ -13,14 +13,14 @@ from ..rendering.state import describe
 from ..rendering.talk import Talk
 from ..training import dialog
 from ..training.lists import PASTED, ListPreview, Lists
-from .trainer import Trainer
+from .trainer import BrowserTrainer
 
 Fields = list[tuple[str, str]]
 
 
 class TrainingRoutes:
     def __init__(self, talk: Talk) -> None:
-        self.talk, self.lists, self.trainer = talk, Lists(), Trainer(talk.library)
+        self.talk, self.lists, self.trainer = talk, Lists(), BrowserTrainer(talk.library)
 
     def answer(self, method: str, path: str, fields: Fields, body: bytes) -> object:
         talk, trainer, library = self.talk, self.trainer, self.talk.library

@@ -74,7 +74,7 @@ def share_unless_it_recites(library: Library, classroom: Classroom) -> None:
 
 def serve(app: FastAPI, listeners: list[socket.socket]) -> None:
     calm_the_collector()
-    # Threads pass work to the hall's helpers, who would idle while those wait 5 ms for a turn.
+    # Threads pass work to the render pool, which would idle while they wait 5 ms for a turn.
     sys.setswitchinterval(0.0005)
     config = uvicorn.Config(
         app, log_level="warning", ws="none", proxy_headers=False, timeout_keep_alive=120

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 from microgpt.errors import InputError
 
 from ..rendering.catalogue import Catalogue, Slide
-from ..rendering.lecture import FORMAT, TITLE_SLIDE, Choice, Lecture, OwnSlide
+from ..rendering.lecture import FORMAT, TITLE_SLIDE, Booking, Lecture, OwnSlide
 from ..rendering.state import State, as_query
 from .faults import MOST_FAULTS, Fault, LectureError, suggestion
 from .folder import Folder
@@ -28,14 +28,14 @@ NOT_FOR_OPENING = ("lecture", "stage")  # the deck decides these
 PAGE_IDS = ("prefix", "temperature", "model", "step", "problem", "connection")
 
 
-class Contents(BaseModel, extra="forbid", strict=True):
+class LectureContents(BaseModel, extra="forbid", strict=True):
     format: int = FORMAT
     title: str | None = Field(default=None, min_length=1, max_length=120)
     speaker: str = Field(default="", max_length=120)
     slides: list[Any] = Field(min_length=1, max_length=MOST_SLIDES)
 
 
-class Line(BaseModel, extra="allow", strict=True, allow_inf_nan=False):
+class EntryLine(BaseModel, extra="allow", strict=True, allow_inf_nan=False):
     slide: str = Field(max_length=255)
     minutes: float | None = Field(default=None, ge=0, le=MOST_MINUTES)
 
@@ -55,11 +55,11 @@ class LectureFile:
         if (given := settings.values.get("format", FORMAT)) != FORMAT:
             message = f"This is format {given!r}, and this microgpt-talk reads format {FORMAT}."
             raise LectureError([settings.fault(["format"], message)])
-        contents = settings.validate(Contents, settings.values)
+        contents = settings.validate(LectureContents, settings.values)
         lines = [item if isinstance(item, dict) else {"slide": item} for item in contents.slides]
         names = [str(line.get("slide")) for line in lines]
         slugs = {name: self._slug(name) for name in names if _is_own(name)}
-        choices: list[Choice] = []
+        choices: list[Booking] = []
         for index, line in enumerate(lines):
             try:
                 choices.append(self._choice(index, line, slugs))
@@ -88,8 +88,8 @@ class LectureFile:
         taken = [*self.catalogue.slides, *PAGE_IDS]
         return slug_for(PurePath(name).stem, taken) if _is_own(name) else name
 
-    def _choice(self, index: int, written: dict[str, Any], slugs: dict[str, str]) -> Choice:
-        line = self.settings.validate(Line, written, "slides", index)
+    def _choice(self, index: int, written: dict[str, Any], slugs: dict[str, str]) -> Booking:
+        line = self.settings.validate(EntryLine, written, "slides", index)
         slug = self._slug(line.slide)
         if (first := self.places.setdefault(slug, index)) != index:
             where = self.settings.fault(["slides", first], "").line
@@ -97,7 +97,7 @@ class LectureFile:
         slide, opens = self._slide(line.slide, slugs), line.model_extra or {}
         if opens:
             self._check_opening(index, slide, opens)
-        return Choice(slide, line.minutes, opens)
+        return Booking(slide, line.minutes, opens)
 
     def _slide(self, name: str, slugs: dict[str, str]) -> Slide:
         if _is_own(name):
@@ -142,9 +142,9 @@ def _is_own(name: str) -> bool:
     return Path(name).suffix.lower() in OWN_KINDS
 
 
-def _in_chapters(choices: list[Choice]) -> list[Choice]:
+def _in_chapters(choices: list[Booking]) -> list[Booking]:
     """A lecturer's own slide joins the chapter of the one before it."""
-    placed: list[Choice] = []
+    placed: list[Booking] = []
     for choice in choices:
         if placed and isinstance(choice.slide, OwnSlide):
             choice = choice._replace(slide=replace(choice.slide, chapter=placed[-1].slide.chapter))

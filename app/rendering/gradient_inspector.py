@@ -36,7 +36,7 @@ class GradientListing(Listing):
     template: ClassVar[str] = "gradients"
 
 
-class Product(NamedTuple):
+class ChainTerm(NamedTuple):
     slope: float
     upstream: Operand
 
@@ -46,7 +46,7 @@ class Product(NamedTuple):
 
 
 class Derivation(NamedTuple):
-    products: list[Product]
+    products: list[ChainTerm]
     code: Markup  # the lines that used the number
     nudge: float
     rise: float  # of the loss, after that nudge
@@ -83,7 +83,7 @@ class GradientExplanation:
             return str(refusal)
         source = graph.value_at(origin)
         uses = graph.uses_of(source)
-        products = [Product(use.slope, self._operand(use.origin, use.gradient)) for use in uses]
+        products = [ChainTerm(use.slope, self._operand(use.origin, use.gradient)) for use in uses]
         numbers = sorted({use.origin.line for use in uses if use.origin.line})
         lines = [line for number in numbers for line in view.program.source.statement_at(number)]
         nudge = NUDGE

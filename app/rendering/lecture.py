@@ -69,7 +69,7 @@ def where_raised(error: BaseException, folder: Path) -> tuple[Path, int] | None:
     return next((place for place in reversed(places) if place[0].parent == folder), None)
 
 
-class Choice(NamedTuple):
+class Booking(NamedTuple):
     """One line of a lecture file."""
 
     slide: Slide
@@ -111,7 +111,7 @@ class Entry:
 class Lecture:
     catalogue: Catalogue
     title: str
-    choices: Sequence[Choice]
+    choices: Sequence[Booking]
     speaker: str = ""
     name: str = ""  # what `?lecture=` calls it
     file: Path | None = None  # unless it ships

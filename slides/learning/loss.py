@@ -13,7 +13,7 @@ MOST_ROWS = 6
 CURVE_POINTS = 40
 
 
-class Question(NamedTuple):
+class Guess(NamedTuple):
     read: str
     answer: str
     chance: Vec
@@ -22,9 +22,9 @@ class Question(NamedTuple):
 
 class Surprises(NamedTuple):
     word: str
-    questions: list[Question]
-    hardest: Question
-    easiest: Question
+    questions: list[Guess]
+    hardest: Guess
+    easiest: Guess
     loss: Vec
     landmarks: list[tuple[str, Vec]]
     top: int  # of the curve's axis
@@ -36,13 +36,13 @@ class Surprises(NamedTuple):
         return [(math.exp(-height), height) for height in (*heights, self.top)]
 
 
-def questions_of(gradients: Gradients) -> list[Question]:
+def questions_of(gradients: Gradients) -> list[Guess]:
     view, questions = gradients.view, []
     for position, surprise in enumerate(gradients.losses):
         read, target = gradients.word[:position], surprise.first
         query = view.query("probs", read, temperature=1)
         chance = Vec([math.exp(-surprise.value)], "probs", target, query, is_part=True)
-        questions.append(Question(read, view.label(target), chance, surprise))
+        questions.append(Guess(read, view.label(target), chance, surprise))
     return questions
 
 

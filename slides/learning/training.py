@@ -16,7 +16,7 @@ from microgpt_talk.rendering.gradients import GradientMatrix, Gradients
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import View
 
-from .loss import Question, questions_of
+from .loss import Guess, questions_of
 
 MOST_COLUMNS = 5
 
@@ -24,7 +24,7 @@ MOST_COLUMNS = 5
 @dataclass(frozen=True)
 class Lesson:
     word: str
-    questions: list[Question]  # the last few
+    questions: list[Guess]  # the last few
     chances_after: list[Vec]
     loss: Vec
     loss_after: Vec
@@ -88,13 +88,13 @@ def lesson(view: View) -> Lesson:
     )
 
 
-class Run(NamedTuple):
+class LossCurve(NamedTuple):
     points: list[tuple[float, float]]  # step, loss
     span: tuple[float, float]
     ticks: list[float]
 
 
 @per_model(16)
-def run_of(trained: Model) -> Run:
+def run_of(trained: Model) -> LossCurve:
     points = smoothed(trained.losses, len(trained.losses))
-    return Run(points, *round_span([loss for _, loss in points]))
+    return LossCurve(points, *round_span([loss for _, loss in points]))

@@ -64,7 +64,7 @@ class CloseUp(NamedTuple):
     gradient: Vec
 
 
-class Picture:
+class Diagram:
     """The first four stages go forward through the parts, and the next four back."""
 
     def __init__(self, view: View, controls: Controls) -> None:

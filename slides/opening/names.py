@@ -19,7 +19,7 @@ class Excerpt(NamedTuple):
     matches: int  # how many of the whole list start with the prefix
 
 
-class Written(NamedTuple):
+class Finished(NamedTuple):
     name: str
     is_listed: bool | None  # None without the list
 
@@ -39,10 +39,10 @@ def excerpt(view: View) -> Excerpt | None:
     return Excerpt([names[i] for i in shown], stop - start)
 
 
-def written(view: View) -> list[Written]:
+def written(view: View) -> list[Finished]:
     names = names_after(view.model, (view.context,) * WRITTEN, view.sampler)
     examples = view.examples
-    return [Written(n, "" in examples.next_letters(n) if examples.is_own else None) for n in names]
+    return [Finished(n, "" in examples.next_letters(n) if examples.is_own else None) for n in names]
 
 
 def _spread(places: Sequence[int], most: int) -> list[int]:

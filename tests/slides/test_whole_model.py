@@ -34,6 +34,6 @@ def test_gradients_arrive_from_the_loss_back_to_the_embedding():
 @pytest.mark.parametrize("name", ["attn_wq", "attn_wo", "mlp_fc1", "mlp_fc2", "lm_head"])
 def test_a_close_ups_products_add_up_to_its_result(name):
     view = talks.view(Library(), "whole-model", zoom=name, row=5, column=2)
-    zoom = talks.python_of("whole-model").Picture(view, view.controls).close_up(name)
+    zoom = talks.python_of("whole-model").Diagram(view, view.controls).close_up(name)
     assert sum(zoom.lines[-1][1].values) == pytest.approx(zoom.result.value)
     assert zoom.weight.value == view.model.weights[view.matrix_name(name)][5, 2]
