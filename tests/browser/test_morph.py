@@ -28,9 +28,9 @@ trees = st.recursive(
 
 
 @pytest.fixture(scope="module")
-def morph(browser, site):
+def morph(browser, server):
     with browser.new_page() as page:
-        page.goto(f"{site}slides/extras")
+        page.goto(f"{server}slides/extras")
         yield lambda *markups: page.evaluate(MORPH, markups)
 
 

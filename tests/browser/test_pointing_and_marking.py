@@ -133,7 +133,7 @@ def test_the_keyboard_reaches_a_number_in_a_sentence(visit):
     page = visit("one-head")
     page.locator("#prefix").fill("zo")
     expect(page.locator("figure")).to_contain_text("“o”")
-    page.locator(".takeaway .term").focus()
+    page.locator(".takeaway .term").first.focus()
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.locator(".inspector h2")).to_contain_text("attn_weights")

@@ -2,7 +2,7 @@
 
 import sysconfig
 from collections.abc import Iterator
-from importlib.metadata import distribution
+from importlib.metadata import distributions
 from importlib.resources import files
 from pathlib import Path
 from zipfile import ZipFile
@@ -22,7 +22,11 @@ def licences(fetched: Downloads) -> Iterator[tuple[str, bytes]]:
     yield "licences/pyodide.txt", PYODIDE.encode()
     if (python := Path(sysconfig.get_path("stdlib"), "LICENSE.txt")).is_file():
         yield "licences/python.txt", python.read_bytes()
-    if ours := distribution("microgpt-talk").read_text("licenses/LICENSE"):
+    # In a clone, an egg-info folder without the licence can come before the installed one.
+    installed = (
+        found.read_text("licenses/LICENSE") for found in distributions(name="microgpt-talk")
+    )
+    if ours := next(filter(None, installed), None):
         yield "licences/microgpt-talk.txt", ours.encode()
     for kind, package in FONT_FOLDERS.items():
         yield f"licences/ibm-plex-{kind}.txt", (files(package) / "LICENSE").read_bytes()

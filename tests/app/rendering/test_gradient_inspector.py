@@ -74,7 +74,7 @@ def test_every_named_number_leads_to_the_loss_or_has_no_gradient():
 @pytest.mark.parametrize(
     ("asked", "said"),
     [
-        ({"var": "grad:wte", "cell": 0}, "tok_emb[0].grad at 4"),
+        ({"var": "grad:wte", "cell": 0}, "tok_emb[0].grad (position 4)"),
         ({"var": "grad:wte", "cell": 16}, "it makes no difference"),
         ({"var": "grad:loss", "cell": 0}, "The trail ends here"),
         ({"var": "grad:lm_head"}, "432 numbers"),

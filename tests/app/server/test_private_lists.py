@@ -123,7 +123,8 @@ def test_a_recital_is_measured_if_the_list_is_here_and_feared_if_not(folder):
     assert parrot.startswith("recites its list")
     remove_the_list(folder)
     talk, fresh, parrot = reasons()
-    assert (talk, fresh) == ("", "")
+    assert talk == ""
+    assert "up to 5 times" in fresh  # a class list can be learned by heart in a few passes
     assert "up to 400 times" in parrot
 
 
