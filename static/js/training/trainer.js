@@ -127,7 +127,10 @@ export class Trainer {
     this.trouble.textContent = "";
     this.#showRunning(false);
     this.dialog.querySelector(".status").scrollIntoView({ block: "nearest" });
-    if (report.model) this.#listModels();
+    if (report.model)
+      this.#listModels().catch((error) => {
+        this.trouble.textContent = error.message;
+      });
   }
 
   #showRunning(isRunning) {
