@@ -55,7 +55,10 @@ class Program:
     def for_config(self, config: Hyperparameters) -> "Program":
         """With those settings that gpt.py has no switch for written into its text."""
         edits = _edits_for(config)
-        return _edited(self, edits) if edits else self
+        return self.edited(edits) if edits else self
+
+    def edited(self, edits: Edits) -> "Program":
+        return _edited(self, edits)
 
 
 @cache
@@ -88,7 +91,7 @@ def _edits_for(config: Hyperparameters) -> Edits:
     return tuple(edits)
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=32)
 def _edited(program: Program, edits: Edits) -> Program:
     text = program.text
     for old, new in edits:

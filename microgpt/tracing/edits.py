@@ -1,0 +1,58 @@
+"""The edits of gpt.py that ship, by name, and how any program differs from the one that ships."""
+
+from difflib import SequenceMatcher
+from functools import lru_cache
+from typing import NamedTuple
+
+from .program import Edits, Program, shipped_program
+from .source import Line
+
+_GELU = """\
+# A relu with its corner rounded off.
+def gelu(z: Num) -> Num:
+    return z / (1 + exp(-1.702 * z))
+
+
+"""
+
+EDITS: dict[str, Edits] = {
+    "no-scale": ((" / head_dim**0.5", ""),),
+    "no-residual": (("add(x, attn_out)", "attn_out"), ("add(x, mlp_out)", "mlp_out")),
+    "no-wpe": (("add(tok_emb, pos_emb)", "tok_emb"),),
+    "gelu": (("def add(", f"{_GELU}def add("), ("[relu(z) for", "[gelu(z) for")),
+    "tied": (('linear(x, w["lm_head"])', 'linear(x, w["wte"])'),),
+    "last-norm": (("logits = linear(x,", "x = rmsnorm(x)\n        logits = linear(x,"),),
+}
+
+
+class Change(NamedTuple):
+    """Some lines that gave way to others. Either may be none."""
+
+    removed: list[Line]  # of the original
+    added: list[Line]  # of the edited program
+
+
+def shipped_edit(name: str) -> Program:
+    """One of `EDITS`. Each name always gives the same object."""
+    return shipped_program().edited(EDITS[name])
+
+
+@lru_cache(maxsize=32)
+def diff(program: Program, original: Program | None = None) -> list[Change]:
+    """From the top of the file down. Blank lines and comments do not count."""
+    before, after = _code(original or shipped_program()), _code(program)
+    matcher = SequenceMatcher(None, [*map(_key, before)], [*map(_key, after)], autojunk=False)
+    return [
+        Change(before[i:i_end], after[j:j_end])
+        for kind, i, i_end, j, j_end in matcher.get_opcodes()
+        if kind != "equal"
+    ]
+
+
+def _code(program: Program) -> list[Line]:
+    return [line for line in program.source.lines if line.is_code]
+
+
+def _key(line: Line) -> tuple[int, str]:
+    code = "".join(piece.text for piece in line.pieces if piece.style != "comment")
+    return line.file_indent, "".join(code.split())
