@@ -25,6 +25,14 @@ class ListInfo:
 
 
 @dataclass(frozen=True)
+class ProgramInfo:
+    """Which edited program trained a model. Its code is never stored in a model."""
+
+    name: str  # of a file, or of an edit that ships
+    fingerprint: str
+
+
+@dataclass(frozen=True)
 class Ancestor:
     """An earlier run, whose last weights a later one started from."""
 
@@ -39,6 +47,7 @@ class Snapshot:
     step: int
     weights: Weights
     held_out_loss: float | None
+    unedited_loss: float | None = None  # held-out, of gpt.py trained beside an edited program
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +60,7 @@ class Model:
     losses: Array = field(repr=False)  # one a step
     snapshots: list[Snapshot] = field(repr=False)  # from step 0 to the present weights
     ancestors: tuple[Ancestor, ...] = ()  # the earliest first
+    trained_with: ProgramInfo | None = None  # `None` for gpt.py as it ships
 
     @property
     def started_from(self) -> Ancestor | None:

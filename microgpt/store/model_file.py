@@ -16,9 +16,10 @@ from ..arrays.parameters import Array, shapes
 from ..errors import InputError
 from ..recipes import RECIPES, Recipe
 from .files import write_whole
-from .model import Ancestor, ListInfo, Model, Snapshot
+from .model import Ancestor, ListInfo, Model, ProgramInfo, Snapshot
 
 FORMAT_VERSION = 1
+EDITED_FORMAT_VERSION = 2  # so that a release which knows only gpt.py refuses the file
 METADATA_KEY = "microgpt-talk"
 SUFFIX = ".safetensors"
 SHIPPED = tuple(RECIPES)
@@ -38,6 +39,20 @@ class Metadata(Versioned, allow_inf_nan=False):
     ancestors: tuple[Ancestor, ...] = ()
 
 
+class EditedMetadata(Metadata):
+    """Of a model that an edited program trained, whose `init` may have made any matrices."""
+
+    trained_with: ProgramInfo
+    shapes: dict[str, tuple[int, ...]] = Field(min_length=1)
+    unedited_losses: list[float | None]
+
+
+FORMATS: dict[int, type[Metadata]] = {
+    FORMAT_VERSION: Metadata,
+    EDITED_FORMAT_VERSION: EditedMetadata,
+}
+
+
 def to_bytes(model: Model) -> bytes:
     metadata = Metadata(
         format_version=FORMAT_VERSION,
@@ -48,6 +63,13 @@ def to_bytes(model: Model) -> bytes:
         held_out_losses=[snapshot.held_out_loss for snapshot in model.snapshots],
         ancestors=model.ancestors,
     )
+    if model.trained_with:
+        metadata = EditedMetadata(
+            **vars(metadata) | {"format_version": EDITED_FORMAT_VERSION},
+            trained_with=model.trained_with,
+            shapes={name: matrix.shape for name, matrix in model.weights.items()},
+            unedited_losses=[snapshot.unedited_loss for snapshot in model.snapshots],
+        )
     tensors = {"losses": model.losses}
     for snapshot in model.snapshots:
         prefix = _tensor_prefix(snapshot.step, model.step)
@@ -86,9 +108,9 @@ def _read_metadata(text: str | None) -> Metadata:
         raise InputError("another program made it")
     try:
         version = Versioned.model_validate_json(text).format_version
-        if version != FORMAT_VERSION:
+        if version not in FORMATS:
             raise InputError(f"it is in format {version}, which needs a newer microgpt-talk")
-        metadata = Metadata.model_validate_json(text)
+        metadata = FORMATS[version].model_validate_json(text)
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "metadata"
@@ -101,6 +123,7 @@ def _read_metadata(text: str | None) -> Metadata:
     if (
         steps != sorted(set(steps))
         or len(steps) != len(metadata.held_out_losses)
+        or (isinstance(metadata, EditedMetadata) and len(steps) != len(metadata.unedited_losses))
         or steps[0] < 0
         or not 0 < steps[-1] <= metadata.recipe.config.num_steps
     ):
@@ -117,14 +140,20 @@ def _assemble(metadata: Metadata, tensors: dict[str, Array]) -> Model:
         return tensors[name]
 
     recipe = metadata.recipe
-    table = shapes(recipe.config, len(metadata.uchars) + (not recipe.is_gpt2), recipe.is_gpt2)
+    if isinstance(metadata, EditedMetadata):
+        table, program, unedited = metadata.shapes, metadata.trained_with, metadata.unedited_losses
+    else:
+        table = shapes(recipe.config, len(metadata.uchars) + (not recipe.is_gpt2), recipe.is_gpt2)
+        program, unedited = None, [None] * len(metadata.snapshot_steps)
     last_step = metadata.snapshot_steps[-1]
     snapshots = []
-    for step, loss in zip(metadata.snapshot_steps, metadata.held_out_losses, strict=True):
+    for step, *scores in zip(
+        metadata.snapshot_steps, metadata.held_out_losses, unedited, strict=True
+    ):
         prefix = _tensor_prefix(step, last_step)
         weights = {name: take(prefix + name, shape) for name, shape in table.items()}
-        snapshots.append(Snapshot(step, weights, loss))
+        snapshots.append(Snapshot(step, weights, *scores))
     losses = take("losses", (last_step,))
     return Model(
-        recipe, metadata.uchars, metadata.trained_on, losses, snapshots, metadata.ancestors
+        recipe, metadata.uchars, metadata.trained_on, losses, snapshots, metadata.ancestors, program
     )

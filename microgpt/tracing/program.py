@@ -12,6 +12,7 @@ from ..recipes import Hyperparameters
 from ..store.caches import FLOAT_BYTES, MEGABYTE, cached_property, per_model
 from ..store.model import Model
 from . import instrument
+from .definitions import MAIN, definitions_in
 from .parsing import parse
 from .sites import Site
 from .source import Source
@@ -28,6 +29,22 @@ class Program:
     @cached_property
     def digest(self) -> str:
         return sha256(self.text.encode()).hexdigest()
+
+    @cached_property
+    def definitions(self) -> dict[str, str]:
+        return definitions_in(parse(self.text))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """How a model file names it. Comments, layout and the `__main__` lines do not count."""
+        code = [code for name, code in self.definitions.items() if name != MAIN]
+        return sha256("\n".join(code).encode()).hexdigest()
+
+    @cached_property
+    def changed(self) -> frozenset[str]:
+        """The definitions that it adds to gpt.py, drops from it, or words differently."""
+        differing = self.definitions.items() ^ shipped_program().definitions.items()
+        return frozenset(name for name, _ in differing)
 
     @cached_property
     def module(self) -> ModuleType:

@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from microgpt.errors import InputError
 from microgpt.recipes import RECIPES
 from microgpt.store import model_file
+from microgpt.store.model import ProgramInfo
 from microgpt.tracing.trace import trace
 from microgpt.training.run import train
 
@@ -104,3 +106,18 @@ def test_a_file_in_format_1_opens_whole():
     assert (len(model.losses), list(model.history)) == (40, [0, 1, 2, 4, 8, 14, 20, 30, 40])
     logits = trace(model, "zo")[-1].recorded["logits"]
     assert logits[:3] == pytest.approx([1.262811, 1.017612, -1.370436], abs=1e-6)
+
+
+def test_only_an_edited_programs_model_needs_format_2(model, tmp_path):
+    snapshots = [
+        replace(s, weights=s.weights | {"bias": np.ones((1, 4))}, unedited_loss=2.5)
+        for s in model.snapshots
+    ]
+    edited = replace(model, snapshots=snapshots, trained_with=ProgramInfo("mine.py", "a" * 64))
+    model_file.save(edited, tmp_path / "m")
+    opened = model_file.load(tmp_path / "m")
+    assert opened.trained_with == edited.trained_with
+    assert list(opened.weights) == list(edited.weights)
+    np.testing.assert_equal(list(map(vars, opened.snapshots)), list(map(vars, snapshots)))
+    assert rb"\"format_version\":2" in model_file.to_bytes(edited)
+    assert rb"\"format_version\":1" in model_file.to_bytes(model)
