@@ -5,7 +5,7 @@ BIOME := npx --yes @biomejs/biome@2.6.12
 # The folder with the lists that the project may not carry: see docs/model-files.md.
 DATA ?= ../shared/data
 
-.PHONY: run site gpt2 test lint format bench models animation
+.PHONY: run site gpt2 test lint format bench models animation translations
 
 run: .venv/.run
 	$(BIN)/microgpt-talk $(ARGS)
@@ -51,6 +51,10 @@ models: .venv/.run
 	$(BIN)/microgpt-talk train --recipe jin-yong --out build/models/jin-yong.safetensors
 	$(BIN)/microgpt-talk train $(DATA)/tinyshakespeare.txt --recipe tiny-gpt --out build/models/tiny-gpt.safetensors
 	mv build/models/* microgpt/store/shipped/
+
+# TAG starts a new language: see docs/languages.md.
+translations: .venv/.run
+	$(BIN)/python -m microgpt_talk.languages.extraction $(TAG)
 
 # For the README.
 animation: .venv/.dev

@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field, ValidationError
 from microgpt.errors import InputError
 
 from ..errors import UnknownNameError
+from ..languages.locales import Locales
 from .front_matter import split_front_matter
 from .state import SlideControls, describe
 
@@ -77,6 +78,7 @@ class Catalogue:
         self.package, self.folder = package, Path(str(files(package)))
         self.stations: dict[str, str] = read_toml(self.folder / "stations.toml")
         self.glossary: dict[str, str] = read_toml(self.folder / "glossary.toml")
+        self.languages = Locales(self.folder / "locales")
         self.slides: dict[str, Slide] = {}
         self.questions: dict[str, Unit] = {}  # by the name of their chapter
         for listing in sorted(self.folder.glob("*/chapter.toml")):

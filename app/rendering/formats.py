@@ -6,6 +6,11 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from microgpt.phrases import phrase
+
+from ..languages.language import ENGLISH
+from .nouns import NOUNS
+
 SHOWN_IN_SUMMARY = 6
 
 ISOLATE, END_ISOLATE = "\u2068", "\u2069"
@@ -49,9 +54,11 @@ def short(value: float) -> str:
 
 def times(number: float) -> str:
     if number < 1:
-        return "less than once"
+        return phrase("less than once")
     text = f"{number:,.{int(number < 10)}f}".removesuffix(".0")
-    return {"1": "once", "2": "twice"}.get(text, f"{text} times")
+    if text in ("1", "2"):
+        return phrase("once") if text == "1" else phrase("twice")
+    return phrase("%(number)s times", number=text)
 
 
 def trend(before: float, after: float, shown: Callable[[float], str] = num) -> int:
@@ -74,20 +81,23 @@ def pct(share: float) -> str:
 
 def one_in(chance: float) -> str:
     if chance > 0.5:
-        return f"{pct(chance)} of the time"
+        return phrase("%(share)s of the time", share=pct(chance))
     if chance < 1e-9:
-        return "less than once in a billion"
-    return f"about once in {float(f'{1 / chance:.2g}'):,.0f}"
+        return phrase("less than once in a billion")
+    rounded = int(float(f"{1 / chance:.2g}"))
+    return phrase("about once in %(number)s", number=count(rounded))
 
 
 def count(number: int, noun: str = "") -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}" if noun else f"{number:,}"
+    return NOUNS[noun](number) if noun else f"{number:,}"
 
 
 def duration(seconds: float) -> str:
     if seconds < 90:
-        return f"{math.ceil(seconds)} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+        return phrase("%(seconds)s s", seconds=math.ceil(seconds))
+    if seconds < 5400:
+        return phrase("%(minutes)s min", minutes=round(seconds / 60))
+    return phrase("%(hours)s h", hours=round(seconds / 3600, 1))
 
 
 def isolated(text: str) -> str:
@@ -102,22 +112,29 @@ def _unfenced(text: str) -> str:
 
 
 def listed(items: Iterable[object]) -> str:
-    *others, last = [isolated(str(item)) for item in items]
-    return f"{', '.join(others)} and {last}" if others else last
+    return ENGLISH.listed([isolated(str(item)) for item in items])
 
 
 def after(context: str) -> str:
-    return f"after “{clipped(context)}”" if context else "at the start"
+    return (
+        phrase("after “%(letters)s”", letters=clipped(context))
+        if context
+        else phrase("at the start")
+    )
+
+
+def quoted(text: str) -> str:
+    return phrase("“%(text)s”", text=isolated(text))
 
 
 def letter(label: str) -> str:
     """A token that was read. There BOS means the start."""
-    return label if label == "BOS" else f"“{isolated(label)}”"
+    return label if label == "BOS" else quoted(label)
 
 
 def outcome(label: str) -> str:
     """A predicted token. There BOS means that the name is over."""
-    return "the end" if label == "BOS" else f"“{isolated(label)}”"
+    return phrase("the end") if label == "BOS" else quoted(label)
 
 
 def clipped(text: str, most: int = 16) -> str:
@@ -158,18 +175,25 @@ def summary(value: Any) -> str:
     if not isinstance(value, list | tuple):
         return f"{value:,}" if isinstance(value, int) else isolated(str(value))
     if value and isinstance(value[0], list | tuple):
-        return f"{count(len(value), 'row')} of {count(len(value[0]), 'number')}"
+        return phrase(
+            "%(rows)s of %(numbers)s",
+            rows=count(len(value), "row"),
+            numbers=count(len(value[0]), "number"),
+        )
     first = ", ".join(
         [num(v) if isinstance(v, float) else isolated(str(v)) for v in value[:SHOWN_IN_SUMMARY]]
     )
-    return f"[{first}]" if len(value) <= SHOWN_IN_SUMMARY else f"[{first}, …] {len(value):,} in all"
+    if len(value) <= SHOWN_IN_SUMMARY:
+        return f"[{first}]"
+    return phrase("[%(first)s, …] %(size)s in all", first=first, size=count(len(value)))
 
 
+WORDED = (times, one_in, count, duration, after, quoted, letter, outcome, summary)
 FILTERS = {
     function.__name__: function
     for function in (
-        *(num, signed, exact, short, percent, pct, one_in, count, times, trend),
-        *(listed, after, letter, outcome, clipped, as_many_as_fit, duration, summary, start_of),
-        isolated,
+        *(num, signed, exact, short, percent, pct, trend),
+        *(clipped, as_many_as_fit, start_of, isolated),
+        *WORDED,
     )
 }

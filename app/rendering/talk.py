@@ -9,6 +9,7 @@ from microgpt.errors import InputError
 from microgpt.tracing.program import Program
 
 from ..errors import UnknownNameError, status_of
+from ..languages.language import ENGLISH, Language
 from ..store.library import Library
 from ..store.storage import printable
 from .catalogue import Unit
@@ -27,7 +28,7 @@ class Talk:
     lecture: Lecture
     program: Program
     library: Library  # the models
-    language: str = "en"
+    language: Language = ENGLISH
     role: Role = "alone"  # of whoever asks
     offered: tuple[Lecture, ...] = ()  # what `?lecture=` may name. Without it, the first is given
     runtime: str = ""  # on an exported site, the folder that holds its Python
@@ -46,8 +47,12 @@ class Talk:
         return replace(self, lecture=lecture, offered=(lecture, *others))
 
     def as_asked(self, query: Mapping[str, str]) -> "Talk":
-        """With the lecture that the query names."""
-        name = query.get("lecture")
+        """With the lecture and the language that the query names."""
+        talk = self._with_lecture(query.get("lecture"))
+        tag = query.get("lang")
+        return replace(talk, language=self.lecture.catalogue.languages[tag]) if tag else talk
+
+    def _with_lecture(self, name: str | None) -> "Talk":
         if not name or name == self.lecture.name:
             return self
         lectures = {lecture.name: lecture for lecture in self.offered}

@@ -17,7 +17,8 @@ from jinja2 import (
 from jinja2.bccache import Bucket
 from markupsafe import Markup
 
-from . import formats
+from ..languages.language import Language
+from . import formats, translating
 from .catalogue import Unit
 from .code_pane import CodePane
 from .front_matter import split_front_matter
@@ -28,7 +29,7 @@ MACRO_FILES = ("tool", "say", "pipeline", "learning", "page", "quiz", "text", "l
 
 
 class Templates:
-    def __init__(self, lecture: Lecture, language: str, offered: tuple[Lecture, ...]) -> None:
+    def __init__(self, lecture: Lecture, language: Language, offered: tuple[Lecture, ...]) -> None:
         catalogue = lecture.catalogue
         self._environment = environment = Environment(
             loader=ChoiceLoader(
@@ -42,6 +43,7 @@ class Templates:
             bytecode_cache=compiled,
         )
         environment.filters.update(formats.FILTERS, numbered=lambda items: list(enumerate(items)))
+        translating.install(environment, language, catalogue.glossary)
         environment.globals.update(
             catalogue.toolkit,
             catalogue=catalogue,
@@ -78,7 +80,9 @@ class Templates:
 
 
 @lru_cache(maxsize=16)
-def templates_for(lecture: Lecture, language: str, offered: tuple[Lecture, ...] = ()) -> Templates:
+def templates_for(
+    lecture: Lecture, language: Language, offered: tuple[Lecture, ...] = ()
+) -> Templates:
     return Templates(lecture, language, offered or (lecture,))
 
 
