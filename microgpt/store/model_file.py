@@ -64,8 +64,9 @@ def to_bytes(model: Model) -> bytes:
         ancestors=model.ancestors,
     )
     if model.trained_with:
+        metadata.format_version = EDITED_FORMAT_VERSION
         metadata = EditedMetadata(
-            **vars(metadata) | {"format_version": EDITED_FORMAT_VERSION},
+            **vars(metadata),
             trained_with=model.trained_with,
             shapes={name: matrix.shape for name, matrix in model.weights.items()},
             unedited_losses=[snapshot.unedited_loss for snapshot in model.snapshots],
