@@ -9,6 +9,7 @@ from .gpt import Config
 MAX_PARAMETERS = 2_000_000
 MAX_BATCH_CELLS = 100_000_000  # numbers held for one step
 MAX_TEMPERATURE = 10
+MAX_SAMPLES = 100_000  # names at a time, or characters in a text
 LIMITS = {  # field: (what to call it, the most it may be)
     "n_layer": ("The number of layers", 8),
     "n_embd": ("The width", 256),

@@ -8,12 +8,11 @@ from importlib import import_module
 from pathlib import Path
 
 from microgpt.errors import InputError
-from microgpt.recipes import ALL_RECIPES, MAX_TEMPERATURE
+from microgpt.recipes import ALL_RECIPES, MAX_SAMPLES, MAX_TEMPERATURE
 
 from .streams import guarded_streams
 
 DEFAULT_PORT = 8000
-MOST_SAMPLES = 100_000
 
 
 def between(kind: Callable[[str], float], least: float, most: float) -> Callable[[str], float]:
@@ -77,9 +76,9 @@ def build_parser() -> argparse.ArgumentParser:
 
     add = commands.add_parser("sample", parents=[model], help="write names or text").add_argument
     add("--prefix", "--prompt", default="", help="how each one starts")
-    add("--length", type=between(int, 1, MOST_SAMPLES), default=300, help="of a text: default 300")
+    add("--length", type=between(int, 1, MAX_SAMPLES), default=300, help="of a text: default 300")
     add("--temperature", type=between(float, 0, MAX_TEMPERATURE), default=0.5, help="default: 0.5")
-    add("--count", type=between(int, 1, MOST_SAMPLES), help="default: 20 names, or 1 text")
+    add("--count", type=between(int, 1, MAX_SAMPLES), help="default: 20 names, or 1 text")
     add("--seed", type=int, help="the same seed writes the same names")
 
     add = commands.add_parser("inspect", parents=[model], help="print weights").add_argument

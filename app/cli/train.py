@@ -6,69 +6,49 @@ import signal
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache, partial
 from pathlib import Path
+from typing import NoReturn
 
 from tqdm import tqdm
 
+from microgpt.api.arguments import Documents
+from microgpt.api.training import Progress, learns_text, train
 from microgpt.errors import InputError
 from microgpt.lists import AmbiguousEncodingError
-from microgpt.lists.bundled import BUNDLED_LISTS, bundled_names
-from microgpt.recipes import TINY_GPT
 from microgpt.store.files import check_new
-from microgpt.training.fine_tuning import Start
-from microgpt.training.planning import choose_recipe
-from microgpt.training.run import Result, train
-from microgpt.training.text import read_text, train_on_text
+from microgpt.training.run import Result
+from microgpt.training.text import read_text
 
-from ..store.library import Library
 from ..store.rescue import save_somewhere
-from ..training.runs import own_list
 from .data import read_and_report
+from .models import open_model
 
 PATIENCE_SECONDS = 3
+SHAPE = ("layers", "width", "heads", "block")
+SETTINGS = ("recipe", "steps", "seed", "batch", "learning_rate", "dropout", "engine", *SHAPE)
 
 
 def run(options: Namespace) -> None:
     if options.out:
         check_new(options.out)
-    start = open_start(options.start) if options.start else None
-    is_text = start.model.recipe.is_gpt2 if start else options.recipe == TINY_GPT.name
-    list_name, names = text_of(options) if is_text else names_of(options, start)
-    settings = {
-        "num_steps": options.steps,
-        "seed": options.seed,
-        "batch_size": options.batch,
-        "n_layer": options.layers,
-        "n_embd": options.width,
-        "n_head": options.heads,
-        "learning_rate": options.learning_rate,
-        "dropout": options.dropout,
-        "block_size": options.block,
-        "fits_longest_name": False if options.block else None,
-    }
-    recipe = choose_recipe(options.recipe, settings, names, start)
-    if is_text:
-        learn = partial(train_on_text, names[0])
-    else:
-        learn = partial(train, names, engine=options.engine)
-        block_size = recipe.config.block_size
-        if not recipe.fits_longest_name and (cut := sum(len(name) >= block_size for name in names)):
-            print(f"With {block_size} positions, {cut:,} names are cut short", file=sys.stderr)
-
+    start = open_model(options.start) if options.start else None
+    documents = read(options, learns_text(options.recipe, start)) if options.file else None
     with stop_requests() as should_stop:
-        with tqdm(total=recipe.config.num_steps, unit="step", leave=False) as bar:
-
-            def advance(loss: float) -> None:
-                bar.set_postfix_str(f"loss {loss:.3f}", refresh=False)
-                bar.update()
-
-            result = learn(recipe, list_name, start, on_step=advance, should_stop=should_stop)
-        model, saved_as = result.model, None
+        with progress_bar() as advance:
+            trained = train(
+                documents,
+                start=start,
+                on_step=advance,
+                on_remark=partial(print, file=sys.stderr),
+                should_stop=should_stop,
+                **{name: getattr(options, name) for name in SETTINGS},
+            )
+        model, saved_as = trained.stored, None
         if options.out or should_stop():
-            saved_as = save_somewhere(model, options.out, names)
+            saved_as = save_somewhere(model, options.out, trained.names)
     if should_stop():
         print(
             f"Stopped at step {model.step:,} of {model.config.num_steps:,}. What it had learned "
@@ -76,7 +56,25 @@ def run(options: Namespace) -> None:
             file=sys.stderr,
         )
         raise KeyboardInterrupt
-    print(as_json(result) if options.json else as_text(result, saved_as))
+    assert trained.run
+    print(as_json(trained.run) if options.json else as_text(trained.run, saved_as))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[Progress], None]]:
+    """It appears with the first step, which says how many there will be."""
+    with ExitStack() as stack:
+
+        @cache
+        def bar(steps: int) -> "tqdm[NoReturn]":
+            return stack.enter_context(tqdm(total=steps, unit="step", leave=False))
+
+        def advance(progress: Progress) -> None:
+            shown = bar(progress.steps)
+            shown.set_postfix_str(f"loss {progress.loss:.3f}", refresh=False)
+            shown.update()
+
+        yield advance
 
 
 @contextmanager
@@ -97,30 +95,11 @@ def stop_requests() -> Iterator[Callable[[], bool]]:
             signal.signal(kind, handler)
 
 
-def open_start(name_or_file: str) -> Start:
-    library = Library(name_or_file)
-    model = library.text_model if library.opened_a_text_model else library.get(None)
-    return Start(Path(name_or_file).stem, model)
-
-
-def names_of(options: Namespace, start: Start | None) -> tuple[str, Sequence[str]]:
-    if options.file:
-        return options.file.name, read_and_report(options).names
-    if start:
-        return start.model.trained_on.name, own_list(Library(), start)
-    list_id = options.recipe if options.recipe in BUNDLED_LISTS else "names"
-    return BUNDLED_LISTS[list_id], bundled_names(list_id)
-
-
-def text_of(options: Namespace) -> tuple[str, Sequence[str]]:
-    if not options.file:
-        raise InputError(f"{TINY_GPT.name} learns running text. Name a text file to train on.")
-    if options.engine == "python":
-        raise InputError(
-            f"gpt.py does not have GPT-2's layers, so it cannot train {TINY_GPT.name}."
-        )
+def read(options: Namespace, is_text: bool) -> Documents:
+    if not is_text:
+        return Documents(options.file.name, read_and_report(options).names)
     try:
-        return options.file.name, [read_text(options.file, options.encoding)]
+        return Documents(options.file.name, (read_text(options.file, options.encoding),))
     except AmbiguousEncodingError as error:
         raise InputError(f"{error} Use --encoding.") from error
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 from microgpt.analysis.examples import Examples
 from microgpt.errors import InputError
-from microgpt.lists.bundled import bundled_fingerprints, bundled_names
+from microgpt.lists.bundled import bundled_fingerprints
 from microgpt.recipes import Recipe
 from microgpt.store.model import Model, Snapshot
 from microgpt.training.fine_tuning import Start
@@ -60,15 +60,7 @@ class Run:
 
 
 def own_list(library: Library, start: Start) -> tuple[str, ...]:
-    trained_on = start.model.trained_on
-    if list_id := bundled_fingerprints().get(trained_on.sha256):
-        return bundled_names(list_id)
-    if names := library.list_with(trained_on.sha256):
-        return names
-    raise InputError(
-        f"{start.name} learned from {trained_on.name}, and a model does not hold its list. "
-        "Give the names to train on."
-    )
+    return start.own_list(library.list_with(start.model.trained_on.sha256))
 
 
 class Runs(ABC):

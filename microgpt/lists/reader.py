@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from ..errors import InputError
@@ -27,7 +28,9 @@ TYPOGRAPHY = str.maketrans(
 QUOTED = re.compile(r"""(['"])(.*)\1""")
 SEVERAL_VALUES = re.compile(r"[\n\t;|]|,\d|\d,")
 # Control characters, and what is left of an accent after a save in the wrong encoding ("JosÃ©").
-DAMAGE = re.compile(r"[\x00-\x1f\x7f-\x9f\N{REPLACEMENT CHARACTER}]|Ã[¡-¿]|ï»¿")
+DAMAGE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\U0010ffff\N{REPLACEMENT CHARACTER}]|Ã[¡-¿]|ï»¿"
+)
 
 
 @dataclass(frozen=True)
@@ -103,10 +106,23 @@ def read_names(
     return replace(found, columns=(*found.columns, WHOLE_LINE)) if found.columns[1:] else found
 
 
+def read_items(items: Iterable[str], *, keep_case: bool = False) -> NameList:
+    """Spell and check names as a file's are. There is no header or footer to find."""
+    numbered = enumerate(islice(items, MAX_NAMES + 1), 1)
+    rows = [FileRow(number, (item.strip(),)) for number, item in numbered]
+    if len(rows) > MAX_NAMES:
+        raise too_many_names()
+    filled = [row for row in rows if row.filled]
+    return _read_layout(Layout(None, filled, {}, 0, None, ()), keep_case, ())
+
+
 def _read_rows(
     rows: list[FileRow], column: str | None, keep_case: bool, put_back: Collection[int]
 ) -> NameList:
-    layout = find_layout(rows, column)
+    return _read_layout(find_layout(rows, column), keep_case, put_back)
+
+
+def _read_layout(layout: Layout, keep_case: bool, put_back: Collection[int]) -> NameList:
     names, left_out = _gather(layout, keep_case, frozenset(put_back))
     name_list = NameList(tuple(names), layout.column_label, tuple(left_out), layout.column_labels)
     if not name_list.names:

@@ -1,6 +1,7 @@
 """What someone typed, as letters that a model can read."""
 
 import unicodedata
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..errors import InputError
@@ -37,6 +38,12 @@ def require_clean(model: Model, typed: str) -> str:
     if problem:
         raise InputError(f"The prefix cannot be used. {problem}")
     return letters
+
+
+def require_known(model: Model, names: Iterable[str]) -> None:
+    for name in names:
+        if unknown := next((c for c in name if c not in model.ids), None):
+            raise InputError(f"No token for {_describe(unknown)}, which is in “{name}”.")
 
 
 def _describe(character: str) -> str:

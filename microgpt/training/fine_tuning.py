@@ -27,6 +27,18 @@ class Start(NamedTuple):
         name = storable(self.name)
         return (*model.ancestors, Ancestor(name, model.step, model.trained_on, held_names_out))
 
+    def own_list(self, at_hand: tuple[str, ...] | None) -> tuple[str, ...]:
+        """The names that it learned from: a bundled list, or else those that the caller has."""
+        trained_on = self.model.trained_on
+        if list_id := bundled_fingerprints().get(trained_on.sha256):
+            return bundled_names(list_id)
+        if at_hand:
+            return at_hand
+        raise InputError(
+            f"{self.name} learned from {trained_on.name}, and a model does not hold its list. "
+            "Give the names to train on."
+        )
+
     def shaped(self, recipe: Recipe) -> Recipe:
         """`recipe`, for a model like this one."""
         if recipe.is_gpt2 != self.model.recipe.is_gpt2:
