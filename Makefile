@@ -20,7 +20,7 @@ gpt2: .venv/.run
 
 test: .venv/.dev
 	$(BIN)/python tests/install_chromium.py
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -181,6 +181,24 @@ def test_the_laser_is_on_the_same_number_in_the_room_zoomed_or_not(windows):
     expect(deck.locator(".laser")).to_be_hidden()
 
 
+def test_a_key_pressed_while_the_windows_pair_is_not_undone(visit):
+    deck = visit(HERE)
+    deck.evaluate("""() => {
+      const post = BroadcastChannel.prototype.postMessage;
+      BroadcastChannel.prototype.postMessage = function (message) {
+        if (message.values) window.sendLate = () => post.call(this, message);
+        else post.call(this, message);
+      };
+    }""")
+    speaker = speaker_view_of(deck)
+    speaker.keyboard.press("l")
+    expect(deck.locator(".with-laser")).to_have_count(1)
+    deck.evaluate("sendLate()")
+    deck.keyboard.press("ArrowDown")  # which the speaker view hears after that
+    expect(speaker.locator("main.slide")).to_have_attribute("data-slug", AFTER)
+    expect(speaker.locator(".with-laser")).to_have_count(1)
+
+
 def test_the_title_writes_the_same_in_both_and_pauses_in_both(visit):
     deck = visit("title", options={"reduced_motion": "no-preference"})
     speaker = speaker_view_of(deck)

@@ -13,6 +13,7 @@ import { listenToSwipes } from "../controls/touch.js";
 import { Zoom } from "../controls/zoom.js";
 import { printWholeDeck } from "../paint/printing.js";
 import { Address, pageAt, resumeAfterReload, trail } from "../state/address.js";
+import { follow, lead } from "../state/classroom.js";
 import { keepToTheLecture } from "../state/lecture.js";
 import { prefetchWhileIdle } from "../state/prefetch.js";
 import { RunningOrder } from "../state/running-order.js";
@@ -189,9 +190,5 @@ if (!is("student") && !matchMedia("(pointer: coarse)").matches)
   prefetchWhileIdle(session, bar, order, figure.player);
 if (isTalk) printWholeDeck(session);
 keepToTheLecture(session, is("presenter") ? "presenter" : base);
-if (isTalk && is("lecturer")) import("../state/classroom.js").then(({ lead }) => lead(session));
-if (isTalk && is("student")) {
-  import("../state/classroom.js").then(({ follow }) =>
-    follow(session, stage.querySelector("#follow")),
-  );
-}
+if (isTalk && is("lecturer")) lead(session);
+if (isTalk && is("student")) follow(session, stage.querySelector("#follow"));

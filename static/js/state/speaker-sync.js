@@ -16,6 +16,7 @@ export class SpeakerSync extends EventTarget {
   #claim;
   #movedAt;
   #shared = new Map();
+  #toldSincePairing = new Set();
   #isHearing = false;
   #search;
 
@@ -63,6 +64,7 @@ export class SpeakerSync extends EventTarget {
       if (JSON.stringify(value) === JSON.stringify(entry.value)) return;
       entry.value = value;
       if (this.#isHearing || !this.isPaired) return;
+      this.#toldSincePairing.add(name);
       // After the move that may have brought it about.
       queueMicrotask(() => this.#send({ values: { [name]: value } }));
     };
@@ -111,10 +113,10 @@ export class SpeakerSync extends EventTarget {
     this.#pair(from);
     if (message.movedAt > this.#movedAt) this.#take(message);
     const values = [...this.#shared].map(([name, { value }]) => [name, value]);
-    this.#send({ values: Object.fromEntries(values) });
+    this.#send({ values: Object.fromEntries(values), isAsAtPairing: true });
   }
 
-  #take({ slug, query, movedAt, isBeat, values = {} }) {
+  #take({ slug, query, movedAt, isBeat, isAsAtPairing, values = {} }) {
     const { session } = this;
     this.#isHearing = true;
     try {
@@ -128,6 +130,7 @@ export class SpeakerSync extends EventTarget {
           session.replace(slug, query, "other window");
       }
       for (const [name, value] of Object.entries(values)) {
+        if (isAsAtPairing && this.#toldSincePairing.has(name)) continue; // ours is on its way
         const entry = this.#shared.get(name);
         entry.value = value;
         entry.apply(value);
@@ -139,6 +142,7 @@ export class SpeakerSync extends EventTarget {
 
   #pair(partner) {
     this.#partner = partner;
+    this.#toldSincePairing.clear();
     if (this.isSpeakerView && !this.isPaired) this.#awaitDeck();
     this.dispatchEvent(new Event("pairing"));
   }

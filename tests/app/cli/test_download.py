@@ -87,8 +87,8 @@ def test_only_the_lecturer_sees_this_machines_paths(status, monkeypatch, tmp_pat
     for name in pretrained.FILES:
         (tmp_path / name).touch()
     library = Library(gpt2_folder=tmp_path if status == "damaged" else None)
-    library.gpt2.settle()
     app = talks.app_for(library, Classroom(["localhost"], 80, "talk"))
+    app.state.gpt2.settle()
     lecturer, student = (
         TestClient(app, base_url="http://localhost", client=(address, 1))
         for address in ("127.0.0.1", "a phone")
