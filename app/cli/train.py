@@ -7,10 +7,9 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cache, partial
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import NoReturn
 
 from tqdm import tqdm
 
@@ -42,7 +41,7 @@ def run(options: Namespace) -> None:
                 documents,
                 start=start,
                 on_step=advance,
-                on_remark=partial(print, file=sys.stderr),
+                on_remark=partial(tqdm.write, file=sys.stderr),
                 should_stop=should_stop,
                 **{name: getattr(options, name) for name in SETTINGS},
             )
@@ -62,17 +61,11 @@ def run(options: Namespace) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[Progress], None]]:
-    """It appears with the first step, which says how many there will be."""
-    with ExitStack() as stack:
-
-        @cache
-        def bar(steps: int) -> "tqdm[NoReturn]":
-            return stack.enter_context(tqdm(total=steps, unit="step", leave=False))
+    with tqdm(unit="step", leave=False) as bar:
 
         def advance(progress: Progress) -> None:
-            shown = bar(progress.steps)
-            shown.set_postfix_str(f"loss {progress.loss:.3f}", refresh=False)
-            shown.update()
+            bar.total, bar.postfix = progress.steps, f"loss {progress.loss:.3f}"
+            bar.update()
 
         yield advance
 

@@ -158,9 +158,10 @@ def stepwise(
 
     def snapshot(step: int) -> Snapshot:
         weights = trainer.weights()
+        if not test:
+            return Snapshot(step, weights, None)
         network = Network(config, Parameters.copy_of(weights, recipe.dtype))
-        loss = network.mean_loss(test) if test else None
-        return Snapshot(step, weights, loss)
+        return Snapshot(step, weights, network.mean_loss(test))
 
     snapshot_steps = {math.ceil(share * config.num_steps) for share in SNAPSHOT_SHARES}
     snapshots, losses, began = [snapshot(0)], [], time.perf_counter()
