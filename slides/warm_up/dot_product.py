@@ -4,6 +4,7 @@ import math
 from itertools import pairwise
 from typing import Annotated, Literal, NamedTuple
 
+from microgpt.phrases import phrase
 from microgpt_talk.drawing.axes import Axes
 from microgpt_talk.drawing.boxes import Box, Point
 from microgpt_talk.drawing.marks import length
@@ -75,6 +76,11 @@ def agreements(view: View, fig: Product) -> list[Agreement]:
     for row in dict.fromkeys([highest, min(others, key=lambda i: abs(results[i])), lowest]):
         lengths = length(fig.x) * length(view.row(view.matrix_name(fig.matrix), row))
         cosine = results[row] / (lengths or 1)
-        verdict = "unrelated" if abs(cosine) < 0.1 else "agree" if cosine > 0 else "clash"
-        found.append(Agreement(row, fig.outputs.part(row), cosine, verdict))
+        found.append(Agreement(row, fig.outputs.part(row), cosine, _verdict(cosine)))
     return found
+
+
+def _verdict(cosine: float) -> str:
+    if abs(cosine) < 0.1:
+        return phrase("unrelated")
+    return phrase("agree") if cosine > 0 else phrase("clash")

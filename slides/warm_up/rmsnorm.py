@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from pydantic import Field
 
+from microgpt.phrases import phrase
 from microgpt.tracing.trace import watch
 from microgpt_talk.rendering.state import Index, SlideControls
 from microgpt_talk.rendering.vec import Vec
@@ -47,9 +48,9 @@ def uses(view: View) -> list[NormUse]:
     return [
         NormUse(title, x, view.vec(label), watch(view.program, "rmsnorm", x.values)["rms"])
         for title, x, label in (
-            ("at the start", view.vec("x_sum"), "x_embedded"),
-            ("before attention", view.x_before_layer, "attn_in"),
-            ("before the MLP", view.vec("x_after_attention"), "mlp_in"),
+            (phrase("at the start"), view.vec("x_sum"), "x_embedded"),
+            (phrase("before attention"), view.x_before_layer, "attn_in"),
+            (phrase("before the MLP"), view.vec("x_after_attention"), "mlp_in"),
         )
     ]
 
@@ -57,13 +58,19 @@ def uses(view: View) -> list[NormUse]:
 def scaled_copy(view: View, x: Vec, factor: float) -> ScaledCopy:
     work = view.work
     before = work.cells(
-        "a copy of x", [v * factor for v in x.values], lambda i: [x.part(i), "×", factor]
+        phrase("a copy of x"), [v * factor for v in x.values], lambda i: [x.part(i), "×", factor]
     )
     run = watch(view.program, "rmsnorm", before.values)
-    square = work.mean("the mean square", work.products("the squares", before, before))
-    rms = work.number("the root mean square", run["rms"], "√(", square, "+", 1e-5, ")")
-    after = work.cells("the normalised copy", run["return"], lambda i: [before.part(i), "÷", rms])
-    return ScaledCopy(factor, before, square.value, rms, after, work.rms("its size now", after))
+    square = work.mean(
+        phrase("the mean square"), work.products(phrase("the squares"), before, before)
+    )
+    rms = work.number(phrase("the root mean square"), run["rms"], "√(", square, "+", 1e-5, ")")
+    after = work.cells(
+        phrase("the normalised copy"), run["return"], lambda i: [before.part(i), "÷", rms]
+    )
+    return ScaledCopy(
+        factor, before, square.value, rms, after, work.rms(phrase("its size now"), after)
+    )
 
 
 def normalising(view: View, controls: Controls) -> Normalising:
@@ -72,6 +79,10 @@ def normalising(view: View, controls: Controls) -> Normalising:
     use = every[chosen]
     copies = [scaled_copy(view, use.before, factor) for factor in (QUIET, controls.loudness)]
     gap = max(abs(a - b) for a, b in zip(*(copy.after.values for copy in copies), strict=True))
-    note = "The most that the two outputs differ in any cell. The 1e-5 under the root causes it."
+    note = phrase(
+        "The most that the two outputs differ in any cell. The 1e-5 under the root causes it."
+    )
     limit = max(LOUDEST * max(map(abs, use.before.values)), *map(abs, use.after.values), 1)
-    return Normalising(every, chosen, copies, view.work.number("the gap", gap, note=note), limit)
+    return Normalising(
+        every, chosen, copies, view.work.number(phrase("the gap"), gap, note=note), limit
+    )

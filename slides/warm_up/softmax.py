@@ -5,6 +5,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
+from microgpt.phrases import phrase
 from microgpt.sampling.trimming import likeliest_first
 from microgpt.tracing.trace import watch
 from microgpt_talk.drawing.bars import from_zero
@@ -64,7 +65,9 @@ def moved_scores(view: View, logits: Vec, nudged: int, controls: Controls) -> Ve
         return logits
     added = [controls.shift + controls.nudge * (i == nudged) for i in range(len(logits))]
     values = [z + more for z, more in zip(logits.values, added, strict=True)]
-    return view.work.cells("the moved scores", values, lambda i: [logits.part(i), "+", added[i]])
+    return view.work.cells(
+        phrase("the moved scores"), values, lambda i: [logits.part(i), "+", added[i]]
+    )
 
 
 def sharing(view: View, controls: Controls) -> SoftmaxSteps:
@@ -75,20 +78,22 @@ def sharing(view: View, controls: Controls) -> SoftmaxSteps:
     run = watch(view.program, "softmax", scores.values)
     off = run["top"] if abs(run["top"]) > LARGEST_PLAIN_SCORE else 0
     exps = view.work.cells(
-        "exp of each score",
+        phrase("exp of each score"),
         [math.exp(z - off) for z in scores.values],
         lambda i: ["exp(", scores.part(i), *(["−", off] if off else []), ")"],
     )
-    total = view.work.total("the total", exps)
-    shares = view.work.cells("the shares", run["return"], lambda i: [exps.part(i), "÷", total])
+    total = view.work.total(phrase("the total"), exps)
+    shares = view.work.cells(
+        phrase("the shares"), run["return"], lambda i: [exps.part(i), "÷", total]
+    )
     rows = [
         Contender(view.label(i), scores.part(i), exps.part(i), shares.part(i), unmoved[i])
         for i in ids
     ]
     if others := [i for i in range(len(logits)) if i not in ids]:
-        rest = view.work.total("exp of the other scores", [exps.part(i) for i in others])
-        share = view.work.number("their share", rest.value / total.value, rest, "÷", total)
-        rows.append(Contender("rest", None, rest, share, sum(unmoved[i] for i in others)))
+        rest = view.work.total(phrase("exp of the other scores"), [exps.part(i) for i in others])
+        share = view.work.number(phrase("their share"), rest.value / total.value, rest, "÷", total)
+        rows.append(Contender(phrase("rest"), None, rest, share, sum(unmoved[i] for i in others)))
     # The scales leave room, so that a drag moves the bars and not the scale.
     drawn = [vec.values[i] for vec in (logits, scores) for i in ids]
     span = min(-1, *drawn), max(logits.values[ids[0]] + 1, 1, *drawn)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from microgpt.gpt import Value
+from microgpt.phrases import phrase
 from microgpt.recipes import Hyperparameters
 from microgpt_talk.drawing.marks import best
 from microgpt_talk.rendering.state import SlideControls
@@ -64,15 +65,25 @@ def one_value(view: View, controls: Controls) -> OneValue:
         )
         for i in range(2)
     ]
-    result = view.work.number("the new Value", made.data, cells[0], symbol, cells[1])
+    result = view.work.number(phrase("the new Value"), made.data, cells[0], symbol, cells[1])
     calls = range(1, view.position + 2)
     count = sum(values_made(view.config, view.model.vocab_size, t) for t in calls)
-    note = "One for each sum, product and other small step, in every call of gpt() so far."
-    return OneValue(symbol, ingredients, made, result, view.work.number("Values", count, note=note))
+    note = phrase("One for each sum, product and other small step, in every call of gpt() so far.")
+    return OneValue(
+        symbol,
+        ingredients,
+        made,
+        result,
+        view.work.number(phrase("the Values made"), count, note=note),
+    )
 
 
 def _slope(view: View, made: Value, child: int, other: Vec, is_sum: bool) -> Vec:
     slope = float(made.local_grads[child])
     if is_sum:
-        return view.work.number("the slope", slope, note="A sum moves as far as its parts do.")
-    return view.work.number("the slope", slope, other, note="A product moves by its other factor.")
+        return view.work.number(
+            phrase("the slope"), slope, note=phrase("A sum moves as far as its parts do.")
+        )
+    return view.work.number(
+        phrase("the slope"), slope, other, note=phrase("A product moves by its other factor.")
+    )

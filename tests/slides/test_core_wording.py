@@ -87,7 +87,7 @@ def test_step_0_is_only_called_random_if_it_was(words, slug):
         ("parameters", {"model": "jin-yong"}, "thinned to fit"),
         ("parameters", {"model": "jin-yong"}, "The largest are wte and lm_head."),
         ("one-vector", {"prefix": ""}, "Nothing came before"),
-        ("one-vector", {}, "such as “em” and “am”:"),
+        ("one-vector", {}, "Try “em” and “am”."),
         ("dot-product", {}, "Training chose every number"),
         ("dot-product", {"step": 0}, "training will choose its numbers"),
         ("block", {"model": "jin-yong", "layer": 1}, "what the earlier layers have added"),
