@@ -64,7 +64,9 @@ def progress_bar() -> Iterator[Callable[[Progress], None]]:
     with tqdm(unit="step", leave=False) as bar:
 
         def advance(progress: Progress) -> None:
-            bar.total, bar.postfix = progress.steps, f"loss {progress.loss:.3f}"
+            if progress.step == 1:
+                bar.reset(progress.steps)
+            bar.postfix = f"loss {progress.loss:.3f}"
             bar.update()
 
         yield advance
