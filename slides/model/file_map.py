@@ -4,24 +4,25 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from microgpt.phrases import phrase
 from microgpt.tracing.program import Program
 from microgpt_talk.drawing.boxes import Box
 
 SECTIONS = (  # title, slide, first and last excerpt
-    ("Settings", "parameters", "Config", None),
-    ("Value, for gradients", "value", "Value", "children_first"),
-    ("Small helpers", "dot-product", "main.exp", "draw"),
-    ("The first weights", "two-kinds", "init", None),
-    ("Tokenizer", "tokenizer", "class GPT", "encode"),
-    ("gpt(): the model", "arguments", "gpt", None),
-    ("Training loop", "training", "losses_of", "train"),
-    ("Writing loop", "autoregression", "sample", None),
+    (phrase("Settings"), "parameters", "Config", None),
+    (phrase("Value, for gradients"), "value", "Value", "children_first"),
+    (phrase("Small helpers"), "dot-product", "main.exp", "draw"),
+    (phrase("The first weights"), "two-kinds", "init", None),
+    (phrase("Tokenizer"), "tokenizer", "class GPT", "encode"),
+    (phrase("gpt(): the model"), "arguments", "gpt", None),
+    (phrase("Training loop"), "training", "losses_of", "train"),
+    (phrase("Writing loop"), "autoregression", "sample", None),
 )
 PARTS_OF_GPT = (
-    ("Look up the letter", "embedding", "def gpt(", "gpt.x_embedded"),
-    ("Attention", "one-head", "gpt: for li in", "gpt.x_after_attention"),
+    (phrase("Look up the letter"), "embedding", "def gpt(", "gpt.x_embedded"),
+    (phrase("Attention"), "one-head", "gpt: for li in", "gpt.x_after_attention"),
     ("MLP", "mlp", "# MLP: work on", "gpt.x_after_mlp"),
-    ("Score each token", "lm-head", "gpt.logits", "return logits"),
+    (phrase("Score each token"), "lm-head", "gpt.logits", "return logits"),
 )
 
 

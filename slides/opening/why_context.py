@@ -12,6 +12,7 @@ from microgpt.arrays.batches import Corpus
 from microgpt.arrays.kernels import softmax
 from microgpt.arrays.network import Network
 from microgpt.arrays.parameters import Array
+from microgpt.phrases import phrase
 from microgpt.store.caches import per_model
 from microgpt.store.model import Model
 from microgpt_talk.drawing.marks import Choice, axis_top, choices
@@ -61,11 +62,13 @@ def _counted(view: View, last: int, ids: list[int]) -> list[Choice]:
     total, counted = int(table.totals[last]), []
     for i, count in zip(ids, counts, strict=True):
         share = view.work.number(
-            f"{view.label(i)} after {view.label(last)}",
+            phrase("%(token)s after %(letter)s", token=view.label(i), letter=view.label(last)),
             row[i],
             *("(", count, "+", 1 / table.size, ") ÷ (", total, "+ 1 )"),
-            note="This pair, out of all that start with the letter. One extra is shared out, "
-            "so that no pair is impossible.",
+            note=phrase(
+                "This pair, out of all that start with the letter. One extra is shared out, "
+                "so that no pair is impossible."
+            ),
         )
         counted.append(Choice(i, view.label(i), share.value, share))
     return counted
