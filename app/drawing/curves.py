@@ -16,6 +16,7 @@ from microgpt.analysis.scores import (
 )
 from microgpt.arrays.adam import learning_rate
 from microgpt.arrays.parameters import Array
+from microgpt.phrases import phrase
 from microgpt.sampling.sampler import Sampler
 from microgpt.store.model import Model
 
@@ -79,10 +80,12 @@ class Progress:
         size, is_known = self.model.recipe.batch_size, self.examples.is_own
         most = len(self.examples.kept) if is_known else self.model.trained_on.count
         if min(size, most) == 1:
-            return "1 name"
+            return count(1, "name")
         if most > size:
-            return f"up to {count(size, 'name')}"
-        return f"all {count(most, 'training name')}" if is_known else "all its training names"
+            return phrase("up to %(names)s", names=count(size, "name"))
+        if is_known:
+            return phrase("all %(names)s", names=count(most, "training name"))
+        return phrase("all its training names")
 
 
 def progress(

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
+from microgpt.phrases import phrase
 from microgpt.sampling.sampler import Sampler, write_names
 from microgpt.sampling.trimming import likeliest_first
 from microgpt.store.caches import per_model
 from microgpt.store.model import Model
 from microgpt.tracing.loops import Variables, trace_sample
 from microgpt_talk.drawing.marks import Choice, best, choices
+from microgpt_talk.rendering.formats import quoted
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import Token, View
 
@@ -34,10 +36,12 @@ def sample_variables(
     step = view.step_after(read)
     shown = variables | {
         **{at: Vec(variables[at], at, 0, view.query(at, read)) for at in ("logits", "probs")},
-        "name": f"“{variables['name']}”",
-        "prefix": f"“{view.context if prefix is None else prefix}”",
+        "name": quoted(variables["name"]),
+        "prefix": quoted(view.context if prefix is None else prefix),
         "temperature": view.temperature,
-        "token_id": f"{step.tokens[-1]} in, {variables['token_id']} next",
+        "token_id": phrase(
+            "%(read)s in, %(drawn)s next", read=step.tokens[-1], drawn=variables["token_id"]
+        ),
         "keys": step.keys[view.layer],
         "values": step.values[view.layer],
     }
@@ -45,8 +49,9 @@ def sample_variables(
 
 
 def token_id(view: View) -> Vec:
-    note = "Its place in the sorted list of characters, counted from 0. BOS comes last."
-    return view.work.number(f"the id of {view.token.label}", view.token.id, note=note)
+    note = phrase("Its place in the sorted list of characters, counted from 0. BOS comes last.")
+    name = phrase("the id of %(token)s", token=view.token.label)
+    return view.work.number(name, view.token.id, note=note)
 
 
 def next_id(view: View, name: str, position: int) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 
 from microgpt.analysis.bigram import PairTable, pair_table
 from microgpt.analysis.scores import Baselines, Loss, baselines, tested_loss
+from microgpt.phrases import phrase
 from microgpt.sampling.reader import likeliest
 from microgpt.sampling.sampler import Sampler
 from microgpt_talk.drawing.marks import Choice, Heat, share_heat
@@ -32,9 +33,9 @@ class Bigram:
     def losses(self) -> list[tuple[str, Vec | None, str]]:
         """Each bar's name, loss and style."""
         bars = [
-            ("a blind guess", self.baselines.uniform, "rest"),
-            ("this table", self.baselines.bigram, "weights"),
-            ("the model", self.loss.value if self.loss else None, "now"),
+            (phrase("a blind guess"), self.baselines.uniform, "rest"),
+            (phrase("this table"), self.baselines.bigram, "weights"),
+            (phrase("the model"), self.loss.value if self.loss else None, "now"),
         ]
         return [(name, None if loss is None else Vec([loss]), style) for name, loss, style in bars]
 
@@ -61,7 +62,7 @@ def _real_loss(view: View) -> Loss | None:
     if view.examples.is_real:
         return tested_loss(view.model, view.examples)
     recorded = view.model.held_out_loss
-    return None if recorded is None else Loss(recorded, "unseen names")
+    return None if recorded is None else Loss(recorded, phrase("unseen names"))
 
 
 @lru_cache(maxsize=32)

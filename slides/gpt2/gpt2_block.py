@@ -8,6 +8,7 @@ import numpy as np
 
 from microgpt.arrays.batches import one_text
 from microgpt.arrays.layers import GELU
+from microgpt.phrases import phrase
 from microgpt_talk.rendering.view import View
 
 from ..common.prompt import Prompt, prompt_for
@@ -41,14 +42,14 @@ def shapes(view: View) -> Shapes:
         Operation("wte + wpe", (DROPOUT,), x),
         Operation("LayerNorm", (LAYER_NORM,)),
         Operation("q, k, v", (BIAS,), attention.qkv[0].shape[1:]),
-        Operation("attention", (DROPOUT,), attention.shares.shape[1:], is_learned=False),
+        Operation(phrase("attention"), (DROPOUT,), attention.shares.shape[1:], is_learned=False),
         Operation("Wo", (BIAS, DROPOUT), x),
         Operation("LayerNorm", (LAYER_NORM,)),
         Operation("fc1", (BIAS,), network.activations[0].y.shape),
         Operation("GELU", (SOFT_BEND,), is_learned=False),
         Operation("fc2", (BIAS, DROPOUT), x),
         Operation("LayerNorm", (LAST_NORM,)),
-        Operation("wte again", (TIED,), logits.shape),
+        Operation(phrase("wte again"), (TIED,), logits.shape),
     ]
     return Shapes(prompt, x, steps, _gelu())
 

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from microgpt.arrays.parameters import count_parameters
 from microgpt.gpt2 import pretrained
+from microgpt.phrases import phrase
 from microgpt.recipes import TINY_GPT, Hyperparameters
 from microgpt.store import model_file
 from microgpt_talk.rendering.state import SlideControls
@@ -52,9 +53,17 @@ class Size:
         """What takes memory, how many bytes, and what is done about it."""
         c = self.config
         numbers = [
-            ("weights", self.parameters, "half of that in 16 bits (BF16)"),
-            ("full KV cache", 2 * c.n_layer * c.block_size * c.n_embd, "for each conversation"),
-            ("one head’s scores", c.block_size**2, "never stored by FlashAttention"),
+            (phrase("weights"), self.parameters, phrase("half of that in 16 bits (BF16)")),
+            (
+                phrase("full KV cache"),
+                2 * c.n_layer * c.block_size * c.n_embd,
+                phrase("for each conversation"),
+            ),
+            (
+                phrase("one head’s scores"),
+                c.block_size**2,
+                phrase("never stored by FlashAttention"),
+            ),
         ]
         return [(name, count * BYTES_IN_FLOAT32, remark) for name, count, remark in numbers]
 
@@ -64,7 +73,7 @@ def sizes(controls: Controls) -> tuple[list[Size], Size]:
     config = Hyperparameters(
         n_layer=controls.layers, n_embd=controls.width, block_size=controls.context
     )
-    return _known(), Size("yours", config, controls.vocabulary)
+    return _known(), Size(phrase("yours"), config, controls.vocabulary)
 
 
 @cache

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from microgpt.gpt import Value
+from microgpt.phrases import phrase
 from microgpt_talk.rendering.formats import num
 from microgpt_talk.rendering.state import SlideControls
 from microgpt_talk.rendering.vec import Vec
@@ -16,6 +17,8 @@ NUDGE = 0.001
 TOY_RATE, LONGEST_STEP = 0.002, 0.1
 TOY_LIMIT = 9
 EDGES = (("guess", "loss"), ("a", "guess"), ("b", "guess"), ("w", "a"), ("w", "b"))  # last first
+
+NAMES = {"w": "w", "a": "a", "b": "b", "guess": phrase("guess"), "loss": phrase("loss")}
 
 ToyNumber = Annotated[float, Field(ge=-TOY_LIMIT, le=TOY_LIMIT)]
 
@@ -59,42 +62,53 @@ def toy(view: View, controls: Controls) -> Toy:
     nodes, number = forward(controls.w), view.work.number
     nodes["loss"].backward()
 
-    values = {name: number(name, getattr(controls, name), note="you can set it") for name in "wxc"}
-    values["answer"] = number("answer", ANSWER, note="what the toy should guess")
+    values = {
+        name: number(name, getattr(controls, name), note=phrase("you can set it")) for name in "wxc"
+    }
+    values["answer"] = number(phrase("answer"), ANSWER, note=phrase("what the toy should guess"))
     for name, formula in {
         "a": "w × x",
         "b": "w + c",
         "guess": "a × b",
         "loss": "( guess − answer )²",
     }.items():
-        values[name] = number(name, nodes[name].data, *(values.get(s, s) for s in formula.split()))
+        parts = [values.get(s, s) for s in formula.split()]
+        values[name] = number(NAMES[name], nodes[name].data, *parts)
 
     miss = nodes["guess"].data - ANSWER
-    values["power"] = number("power", 2, note="the slope of miss² is twice the miss")
-    values["miss"] = number("miss", miss, values["guess"], "−", values["answer"])
+    values["power"] = number(
+        phrase("power"), 2, note=phrase("the slope of miss² is twice the miss")
+    )
+    values["miss"] = number(phrase("miss"), miss, values["guess"], "−", values["answer"])
 
     slopes, grads = (
         {},
-        {"loss": number("loss.grad", nodes["loss"].grad, note="backward starts here")},
+        {"loss": number("loss.grad", nodes["loss"].grad, note=phrase("backward starts here"))},
     )
     reasons = ("2 × miss", "b", "a", "x", "1")
     for (source, result), reason in zip(EDGES, reasons, strict=True):
         slopes[source, result] = number(
-            "slope",
+            phrase("slope"),
             _slope(nodes[source], nodes[result]),
             *(values.get(s, s) for s in reason.split()),
-            note=f"how many times as far {result} moves as {source} does",
+            note=phrase(
+                "how many times as far %(result)s moves as %(source)s does",
+                result=NAMES[result],
+                source=NAMES[source],
+            ),
         )
     for name in ("guess", "a", "b", "w"):
         paths = [("+", slopes[edge], "×", grads[edge[1]]) for edge in EDGES if edge[0] == name]
         grads[name] = number(f"{name}.grad", nodes[name].grad, *[s for p in paths for s in p][1:])
 
     nudged = forward(controls.w + NUDGE)["loss"].data
-    rise = number("change in the loss", nudged - nodes["loss"].data, nudged, "−", values["loss"])
+    rise = number(
+        phrase("change in the loss"), nudged - nodes["loss"].data, nudged, "−", values["loss"]
+    )
     step = min(max(TOY_RATE * nodes["w"].grad, -LONGEST_STEP), LONGEST_STEP)
     downhill = min(max(controls.w - step, -TOY_LIMIT), TOY_LIMIT)
-    nudge = number("nudge", NUDGE, note="any small number would do")
-    measured = number("measured slope", rise.value / NUDGE, rise, "÷", nudge)
+    nudge = number(phrase("nudge"), NUDGE, note=phrase("any small number would do"))
+    measured = number(phrase("measured slope"), rise.value / NUDGE, rise, "÷", nudge)
     return Toy(values, slopes, grads, nudge, rise, measured, round(downhill, 2))
 
 

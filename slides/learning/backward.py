@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from microgpt.arrays.batches import Corpus
+from microgpt.phrases import phrase
 from microgpt.sampling.trimming import likeliest_first
 from microgpt_talk.rendering.gradients import GradientMatrix, Gradients
 from microgpt_talk.rendering.vec import Vec
@@ -55,14 +56,30 @@ def backward(view: View) -> Backward:
     def matrices(**labels: str) -> dict[str, GradientMatrix]:
         return {label: gradients.matrix(name) for name, label in labels.items()}
 
-    of_attention = matrices(attn_wq="query", attn_wk="key", attn_wv="value", attn_wo="mix")
+    of_attention = matrices(
+        attn_wq=phrase("query"),
+        attn_wk=phrase("key"),
+        attn_wv=phrase("value"),
+        attn_wo=phrase("mix"),
+    )
     first = max(min(answer - MOST_LOGITS // 2, len(logits) - MOST_LOGITS), 0)
     shown = logits.part(first, MOST_LOGITS)
     stations = [
-        Station("scoring", 1, shown, matrices(lm_head="letters out")),
-        Station("MLP", 2, vec("x_after_mlp"), matrices(mlp_fc1="widen", mlp_fc2="narrow"), True),
-        Station("attention", 2, vec("x_after_attention"), of_attention, True),
-        Station("embedding", 3, vec("x_sum"), matrices(wte="letters in", wpe="places")),
+        Station(phrase("scoring"), 1, shown, matrices(lm_head=phrase("letters out"))),
+        Station(
+            "MLP",
+            2,
+            vec("x_after_mlp"),
+            matrices(mlp_fc1=phrase("widen"), mlp_fc2=phrase("narrow")),
+            True,
+        ),
+        Station(phrase("attention"), 2, vec("x_after_attention"), of_attention, True),
+        Station(
+            phrase("embedding"),
+            3,
+            vec("x_sum"),
+            matrices(wte=phrase("letters in"), wpe=phrase("places")),
+        ),
     ]
     return Backward(gradients, blames, stations, _check(gradients))
 
@@ -82,11 +99,16 @@ def _check(gradients: Gradients) -> Check:
         rise = network.loss(batch) - before
         if math.isclose(rise, gradient.value * nudge, rel_tol=0.02):
             break
-    note = f"the whole model, run again with wte[{row}][{column}] raised by {nudge:.{decimals}f}"
+    cell, by = f"wte[{row}][{column}]", f"{nudge:.{decimals}f}"
+    note = phrase(
+        "the whole model, run again with %(weight)s raised by %(nudge)s", weight=cell, nudge=by
+    )
     after = f"{before + rise:.{decimals + 3}f} − {before:.{decimals + 3}f}"
     return Check(
         gradient,
-        view.work.number("nudge", nudge, note="any number that is small enough would do"),
-        view.work.number("change in the loss", rise, after, note=note),
+        view.work.number(
+            phrase("nudge"), nudge, note=phrase("any number that is small enough would do")
+        ),
+        view.work.number(phrase("change in the loss"), rise, after, note=note),
         decimals,
     )

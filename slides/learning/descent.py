@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from microgpt.arrays.parameters import Array
+from microgpt.phrases import phrase
 from microgpt_talk.drawing.axes import Axes
 from microgpt_talk.drawing.boxes import Box
 from microgpt_talk.rendering.gradients import Gradients
@@ -142,10 +143,11 @@ def descent(view: View, controls: Controls) -> Descent:
         gradients = Gradients(view.altered(edits=f"lm_head:{cell}:{here!r}"), gradients.word)
     weight = Vec([here], "lm_head", cell, gradients.view.query("lm_head"), is_part=True)
     gradient = gradients.matrix("lm_head").cell(hill.row, hill.column)
-    note = "a setting: this slide picks three round ones that suit this curve"
-    named = {p: view.work.number("learning rate", value, note=note) for p, value in rates.items()}
+    note = phrase("a setting: this slide picks three round ones that suit this curve")
+    title = phrase("learning rate")
+    named = {p: view.work.number(title, value, note=note) for p, value in rates.items()}
     formula = (weight, "−", named[controls.rate], "×", gradient)
-    next_weight = view.work.number("new weight", here - rate * gradient.value, *formula)
+    next_weight = view.work.number(phrase("new weight"), here - rate * gradient.value, *formula)
     name = f"lm_head[{hill.row}][{hill.column}]"
     return Descent(
         gradients.word,

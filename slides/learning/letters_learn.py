@@ -10,10 +10,12 @@ import numpy as np
 from microgpt.analysis.embeddings import closeness, flattened
 from microgpt.analysis.heads import is_vowel
 from microgpt.arrays.parameters import Array
+from microgpt.phrases import phrase
 from microgpt.sampling.sampler import Sampler, write_names
 from microgpt.store.caches import per_model
 from microgpt.store.model import Model
 from microgpt_talk.drawing.boxes import Box, Point
+from microgpt_talk.rendering.formats import num
 from microgpt_talk.rendering.view import View
 
 from ..common.options import Options
@@ -81,6 +83,13 @@ def likeness(view: View) -> tuple[str, Options]:
     ranked = sorted(range(1, len(ids)), key=lambda at: cosines[at])
     offered = sorted({*ranked[:1], *ranked[len(ranked) // 2 :][:1], *ranked[-1:]})
     return view.label(ids[0]), {view.label(ids[at]): round(cosines[at], 2) for at in offered}
+
+
+def in_words(cosines: Options) -> list[str]:
+    return [
+        phrase("“%(letter)s” has %(cosine)s", letter=letter, cosine=num(cosine))
+        for letter, cosine in cosines.items()
+    ]
 
 
 @per_model(16)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from microgpt.analysis.bigram import pair_table
 from microgpt.arrays.batches import Corpus
+from microgpt.phrases import phrase
 from microgpt_talk.rendering.gradients import Gradients
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import View
@@ -59,14 +60,16 @@ def surprises(view: View) -> Surprises:
 def _landmarks(view: View, word: str) -> list[tuple[str, Vec]]:
     """What two simpler ways of guessing would score on the same word."""
     size, work = view.model.vocab_size, view.work
-    note = "every token gets the same chance"
-    blind = work.number("blind guessing", math.log(size), "−ln( 1 ÷", size, ")", note=note)
+    name, note = phrase("blind guessing"), phrase("every token gets the same chance")
+    blind = name, work.number(name, math.log(size), "−ln( 1 ÷", size, ")", note=note)
     if not view.examples.is_real:
-        return [("blind guessing", blind)]
+        return [blind]
     batch = Corpus([word], view.model.uchars, view.config.block_size).batch(0, 1)
     chances = pair_table(view.examples).probs(batch.tokens, batch.targets).tolist()
     formula: list[str | float] = [item for p in chances for item in ("− ln", p)]
     loss = -sum(map(math.log, chances)) / len(chances)
-    note = "it goes by the last letter alone, and by how often each letter has followed that one"
-    pairs = work.number("last letter only", loss, "(", *formula, ") ÷", len(chances), note=note)
-    return [("last letter only", pairs), ("blind guessing", blind)]
+    note = phrase(
+        "it goes by the last letter alone, and by how often each letter has followed that one"
+    )
+    name = phrase("last letter only")
+    return [(name, work.number(name, loss, "(", *formula, ") ÷", len(chances), note=note)), blind]

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from microgpt.gpt import surprise
+from microgpt.phrases import phrase
 from microgpt.store.caches import per_model
 from microgpt.store.model import Model
 from microgpt_talk.drawing.curves import Points, smoothed
@@ -25,7 +26,9 @@ def miss(view: View, probs: Vec) -> Miss:
     following = view.prefix[view.position : view.position + 1]
     target = view.model.ids[following] if following else view.model.bos
     chance = probs.part(target)
-    loss = view.work.number("the surprise", float(surprise(chance.value)), "−ln(", chance, ")")
+    loss = view.work.number(
+        phrase("the surprise"), float(surprise(chance.value)), "−ln(", chance, ")"
+    )
     return Miss(view.label(target), chance, loss)
 
 

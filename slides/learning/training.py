@@ -8,10 +8,12 @@ import numpy as np
 
 from microgpt.arrays.adam import Adam
 from microgpt.arrays.batches import Corpus
+from microgpt.phrases import phrase
 from microgpt.store.caches import per_model
 from microgpt.store.model import Model
 from microgpt.tracing.loops import trace_training
 from microgpt_talk.drawing.curves import round_span, smoothed
+from microgpt_talk.rendering.formats import count
 from microgpt_talk.rendering.gradients import GradientMatrix, Gradients
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import View
@@ -53,8 +55,10 @@ def lesson(view: View) -> Lesson:
         network.parameters[name].grad[:] = of_matrix
     Adam(network.parameters, model.recipe).step()
     network.loss(Corpus([word], model.uchars, view.config.block_size).batch(0, 1))
-    losses, note = network.cross_entropy.losses.tolist(), "the same word, after the step"
-    surprises = view.work.cells("surprise", losses, lambda i: ["−ln", math.exp(-losses[i])], note)
+    losses, note = network.cross_entropy.losses.tolist(), phrase("the same word, after the step")
+    surprises = view.work.cells(
+        phrase("surprise"), losses, lambda i: ["−ln", math.exp(-losses[i])], note
+    )
     chances = [math.exp(-loss) for loss in losses]
     after = view.work.cells("p", chances, lambda i: ["exp( −", surprises.part(i), ")"], note)
 
@@ -70,16 +74,18 @@ def lesson(view: View) -> Lesson:
         questions=questions_of(gradients)[-MOST_COLUMNS:],
         chances_after=[after.part(i) for i in range(len(after))[-MOST_COLUMNS:]],
         loss=gradients.loss,
-        loss_after=view.work.mean("loss", surprises, note),
+        loss_after=view.work.mean(phrase("loss"), surprises, note),
         gradients=of_lm_head,
         row=row,
         column=column,
         weight=weight,
-        weight_after=view.work.number("new weight", adam["p.data"], weight, *move, note="by Adam"),
+        weight_after=view.work.number(
+            phrase("new weight"), adam["p.data"], weight, *move, note=phrase("by Adam")
+        ),
         variables={
             **{f"train.{name}": value for name, value in adam.items()},
             "train.loss": gradients.loss,
-            "train.params": f"{model.parameter_count:,} weights",
+            "train.params": count(model.parameter_count, "weight"),
             "train.p": weight,
             "grad": of_lm_head.cell(row, column),
             "beta1": beta1,

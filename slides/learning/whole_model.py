@@ -7,6 +7,7 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from markupsafe import Markup
 
+from microgpt.phrases import Phrase, phrase
 from microgpt.store.caches import cached_property
 from microgpt_talk.drawing import draw
 from microgpt_talk.drawing.boxes import Box, Point
@@ -32,15 +33,15 @@ class Wiring(NamedTuple):
 
 
 WIRING: dict[MatrixName, Wiring] = {
-    "wte": Wiring("letters in", "", "tok_emb", "embedding"),
-    "wpe": Wiring("places", "", "pos_emb", "embedding"),
+    "wte": Wiring(phrase("letters in"), "", "tok_emb", "embedding"),
+    "wpe": Wiring(phrase("places"), "", "pos_emb", "embedding"),
     "attn_wq": Wiring("Wq", "attn_in", "q", "qkv"),
     "attn_wk": Wiring("Wk", "attn_in", "k", "qkv"),
     "attn_wv": Wiring("Wv", "attn_in", "v", "qkv"),
-    "attn_wo": Wiring("mix heads", "x_attn", "attn_out", "attention-wiring"),
-    "mlp_fc1": Wiring("widen", "mlp_in", "mlp_pre", "mlp"),
-    "mlp_fc2": Wiring("narrow", "mlp_act", "mlp_out", "mlp"),
-    "lm_head": Wiring("letters out", "x_final", "logits", "lm-head"),
+    "attn_wo": Wiring(phrase("mix heads"), "x_attn", "attn_out", "attention-wiring"),
+    "mlp_fc1": Wiring(phrase("widen"), "mlp_in", "mlp_pre", "mlp"),
+    "mlp_fc2": Wiring(phrase("narrow"), "mlp_act", "mlp_out", "mlp"),
+    "lm_head": Wiring(phrase("letters out"), "x_final", "logits", "lm-head"),
 }
 
 
@@ -58,7 +59,7 @@ class CloseUp(NamedTuple):
     rows: int
     row: int
     column: int
-    lines: list[tuple[str, Vec, str]]  # title, cells, tone
+    lines: list[tuple[Phrase, Vec, str]]  # title, cells, tone
     result: Vec | None  # of the row's dot product
     weight: Vec
     gradient: Vec
@@ -97,13 +98,15 @@ class Diagram:
         if wiring.reads:
             x, result = _values(view, wiring.reads), view.vec(wiring.writes).part(row)
             lines = [
-                ("The row’s weights", cells, "learned"),
-                ("are multiplied by the input,", x, ""),
-                ("cell by cell.", view.work.products("products", cells, x), "now"),
+                (phrase("The row’s weights"), cells, "learned"),
+                (phrase("are multiplied by the input,"), x, ""),
+                (phrase("cell by cell."), view.work.products(phrase("products"), cells, x), "now"),
             ]
         else:
-            owner = view.label(row) if name == "wte" else "one position"
-            lines = [(f"This row is the vector for {owner}.", cells, "learned")]
+            title = phrase("This row is the vector for one position.")
+            if name == "wte":
+                title = phrase("This row is the vector for %(token)s.", token=view.label(row))
+            lines = [(title, cells, "learned")]
         weight, gradient = cells.part(column), gradients.cell(row, column)
         return CloseUp(wiring, rows, row, column, lines, result, weight, gradient)
 
