@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays.batches import Batch, Corpus, pad
 from ..arrays.parameters import Array
+from ..phrases import phrase
 from ..sampling.sampler import Sampler, write_names
 from ..store.caches import MEGABYTE, per_model
 from ..store.model import Model
@@ -19,7 +20,7 @@ LEAST_PULL = 0.05
 LEAST_MARGIN = 0.05  # over every other head, for a habit to set one apart
 WORDS_TRIED = 400
 TELLING_LETTERS = range(3, 7)  # enough for heads to differ, and few enough to take in
-PREVIOUS = "the previous letter"
+PREVIOUS = phrase("the previous letter")
 Habit = dict[str, float]  # a head's mean share for each kind of place
 
 
@@ -174,13 +175,14 @@ def _vowels(model: Model) -> Array:
 def _places(vowels: Array, tokens: Array, positions: Array) -> dict[str, Array]:
     """Kinds of place, each as a mask with a row for each position and a column for each source."""
     sources, at = np.arange(tokens.shape[1]), positions[:, None]
-    places = {
-        "the start": sources == 0,
-        "the first letter": sources == 1,
-        "two letters back": sources == at - 2,
+    places: dict[str, Array] = {
+        phrase("the start"): sources == 0,
+        phrase("the first letter"): sources == 1,
+        phrase("two letters back"): sources == at - 2,
         PREVIOUS: sources == at - 1,
-        "its own letter": sources == at,
+        phrase("its own letter"): sources == at,
     }
     if vowels.any():
-        places |= {"vowels": vowels[tokens], "consonants": ~vowels[tokens] & (sources > 0)}
+        places[phrase("vowels")] = vowels[tokens]
+        places[phrase("consonants")] = ~vowels[tokens] & (sources > 0)
     return places

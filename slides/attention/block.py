@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from microgpt.phrases import phrase
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import View
 
@@ -21,7 +22,10 @@ def halves(view: View) -> list[Half]:
         (view.vec("x_after_attention"), view.vec("mlp_out")),
     ]
     lengths = [
-        [view.work.length("the length of x", x), view.work.length("the length added", added)]
+        [
+            view.work.length(phrase("the length of x"), x),
+            view.work.length(phrase("the length added"), added),
+        ]
         for x, added in pairs
     ]
     longest = max(length.value for pair in lengths for length in pair) or 1

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from microgpt.phrases import phrase
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import Token, View
 
@@ -58,7 +59,7 @@ def tendencies(view: View) -> list[Tendency]:
         shares = drawn_shares(view, head)
         magnets = [view.label(token_id) for token_id in survey.magnets[view.layer][head]]
         if usual - even < LEAST_LEANING:
-            found.append(Tendency(head, shares, "no fixed place", None, even, magnets))
+            found.append(Tendency(head, shares, phrase("no fixed place"), None, even, magnets))
         else:
             found.append(Tendency(head, shares, habit, usual, even, magnets))
     return found

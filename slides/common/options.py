@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from microgpt.phrases import phrase
 from microgpt_talk.drawing.marks import Choice
 from microgpt_talk.rendering.formats import num, pct, trend
 
@@ -21,7 +22,8 @@ def direction(
 
 
 def chance_direction(before: float, after: float) -> Options:
-    return direction(before, after, ("less", "about the same", "more"), pct)
+    texts = (phrase("less"), phrase("about the same"), phrase("more"))
+    return direction(before, after, texts, pct)
 
 
 def by_label(choices: list[Choice]) -> Options:

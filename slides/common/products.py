@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
+from microgpt.phrases import phrase
 from microgpt.sampling.trimming import likeliest_first
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import View
@@ -63,7 +64,7 @@ def product(view: View, matrix: str = "lm_head", index: int | None = None) -> Pr
     outputs = view.vec(output_name)
     index = chosen_or_largest(index, outputs.values)
     row = view.row(view.matrix_name(matrix), index)
-    terms = view.work.products("the products", x, row)
+    terms = view.work.products(phrase("the products"), x, row)
     running = [0.0, *accumulate(terms.values)]
     names = (matrix, title, input_name, output_name)
     return Product(*names, x, outputs, index, row, terms, running)

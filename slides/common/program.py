@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from microgpt.arrays.parameters import count_parameters
 from microgpt.gpt2 import pretrained
+from microgpt.phrases import phrase
 from microgpt.store.model import Model
 from microgpt_talk.drawing.marks import MOST_HEAT_LINES
 from microgpt_talk.rendering.vec import Vec
@@ -12,6 +13,7 @@ from microgpt_talk.rendering.view import View
 
 GPT2_SMALL_PARAMETERS = count_parameters(pretrained.SMALL, pretrained.VOCAB_SIZE, is_gpt2=True)
 GROUPS = {"wte": "wte", "wpe": "wpe", "lm_head": "lm_head", "attention": ".attn_", "MLP": ".mlp_"}
+TITLES = {group: group for group in GROUPS} | {"attention": phrase("attention")}
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,12 @@ def weight_count(view: View, group: str | None = None) -> Vec:
     mark = GROUPS[group] if group else ""
     shapes = [matrix.shape for name, matrix in view.model.weights.items() if mark in name]
     terms = [term for rows, columns in shapes for term in ("+", rows, "×", columns)]
+    name = phrase("the weights of the model")
+    if group:
+        name = phrase("the weights of %(part)s", part=TITLES[group])
     return view.work.number(
-        f"the weights of {group or 'the model'}",
+        name,
         sum(map(math.prod, shapes)),
         *terms[1:],
-        note="Rows times columns, for each table.",
+        note=phrase("Rows times columns, for each table."),
     )

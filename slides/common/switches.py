@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from microgpt.phrases import phrase
 from microgpt.sampling.trimming import likeliest_first
 from microgpt_talk.drawing.marks import Choice, axis_top, choices
 from microgpt_talk.rendering.view import View
@@ -33,7 +34,7 @@ def switches(view: View, nothing: str = "") -> list[Switch]:
     heads = heads_of(view)
     offered = range(len(heads)) if len(heads) <= MOST_HEAD_BUTTONS else [view.head]
     groups = {str(head): [heads[head]] for head in offered}
-    groups |= {"all heads": heads, "MLP": [f"mlp{view.layer}"], "wpe": ["wpe"]}
+    groups |= {phrase("all heads"): heads, "MLP": [f"mlp{view.layer}"], "wpe": ["wpe"]}
     return [switch(view, label, parts, nothing) for label, parts in groups.items()]
 
 
