@@ -5,6 +5,7 @@ from typing import NamedTuple
 from pydantic import Field
 
 from microgpt.errors import InputError
+from microgpt.phrases import phrase
 from microgpt.tracing import expression
 from microgpt_talk.drawing.bars import from_zero
 from microgpt_talk.drawing.boxes import Box, Point
@@ -38,13 +39,13 @@ def graph(controls: Controls) -> tuple[list[PlacedNode], str]:
     try:
         nodes = expression.evaluate(controls.expression, controls.given)
     except InputError as error:
-        return [], str(error)
+        return [], error.args[0]
     depths = [0] * len(nodes)  # steps before the result
     for index, node in reversed(list(enumerate(nodes))):
         for earlier in node.sources:
             depths[earlier] = max(depths[earlier], depths[index] + 1)
     if max(depths) >= MOST_LEVELS or max(map(depths.count, depths)) > MOST_IN_A_LEVEL:
-        return [], "That is too large to draw. Try something shorter."
+        return [], phrase("That is too large to draw. Try something shorter.")
     placed = [
         PlacedNode(node, max(depths) - depth, depths[:index].count(depth), depths.count(depth))
         for index, (node, depth) in enumerate(zip(nodes, depths, strict=True))

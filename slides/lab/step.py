@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from microgpt.phrases import counted
 from microgpt.tracing.program import Program
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import View
@@ -110,5 +111,5 @@ def _side_effect(view: View, now: Statement) -> tuple[str, Any]:
         "x_attn": ("x_attn", view.vec("x_attn").values),
         "return": ("logits", view.vec("logits").values),
     }
-    weights = ("w", f"{len(view.model.weights)} matrices")
+    weights = ("w", counted("%(num)s matrix", "%(num)s matrices", len(view.model.weights)))
     return next((effect for start, effect in effects.items() if text.startswith(start)), weights)

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
 
+from microgpt.phrases import phrase
 from microgpt.tracing.loops import trace_sample
 from microgpt_talk.drawing.marks import Choice, best, choices
 from microgpt_talk.rendering.state import SlideControls, Trait
@@ -62,7 +63,7 @@ def writing(view: View) -> Writing:
         likeliest=likeliest,
         ran_out=rounds[-1].next.id != view.model.bos,
         typed_chance=view.work.number(
-            "the chance of the typed letters",
+            phrase("the chance of the typed letters"),
             math.prod(cell.value for cell in typed),
             *[item for cell in typed for item in ("×", cell)][1:],
         ),

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
+from microgpt.phrases import phrase
 from microgpt.sampling.trimming import likeliest_first
 from microgpt_talk.drawing.boxes import Box, Point
 from microgpt_talk.drawing.marks import Choice, Heat, choices, heat
@@ -74,10 +75,9 @@ class Angle(NamedTuple):
 
 
 def angle(view: View, token: Choice) -> Angle:
-    x = view.work.length("the length of x", view.x_final)
-    row = view.work.length("the length of the row", view.row("lm_head", token.id))
+    x = view.work.length(phrase("the length of x"), view.x_final)
+    row = view.work.length(phrase("the length of the row"), view.row("lm_head", token.id))
     cosine = min(max(token.value / (x.value * row.value or 1), -1), 1)
     formula = ("arccos(", token.cell, "÷ (", x, "×", row, "))")
-    return Angle(
-        view.work.number("the angle in degrees", math.degrees(math.acos(cosine)), *formula)
-    )
+    degrees = math.degrees(math.acos(cosine))
+    return Angle(view.work.number(phrase("the angle in degrees"), degrees, *formula))

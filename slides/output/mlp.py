@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from markupsafe import Markup
 
+from microgpt.phrases import phrase
 from microgpt_talk.drawing import draw
 from microgpt_talk.drawing.boxes import Box, Point
 from microgpt_talk.drawing.marks import Choice, best, shade
 from microgpt_talk.drawing.markup import as_control
-from microgpt_talk.rendering.formats import exact
+from microgpt_talk.rendering.formats import count, exact
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import View
 
@@ -57,8 +58,10 @@ def mlp(view: View) -> Mlp:
         after=after.part(first, MOST_NEURONS),
         correction=view.vec("mlp_out").part(0, MOST_INPUTS),
         new_x=view.vec("x_after_mlp").part(0, MOST_INPUTS),
-        count=view.work.number("neurons", len(after), 4, "×", view.config.n_embd),
-        firing=view.work.number("neurons that fire", firing, note="Those whose sum is above 0."),
+        count=view.work.number(phrase("neurons"), len(after), 4, "×", view.config.n_embd),
+        firing=view.work.number(
+            phrase("neurons that fire"), firing, note=phrase("Those whose sum is above 0.")
+        ),
         chosen=_neuron(view, index, after.part(index)),
     )
 
@@ -81,7 +84,7 @@ def _neuron(view: View, index: int, output: Vec) -> Neuron:
         return [item for a, b in pairs for item in ("+", a, "×", b)][1:]
 
     effects = view.work.cells(
-        "what one unit of its output adds to the score",
+        phrase("what one unit of its output adds to the score"),
         (view.model.weights["lm_head"] @ column).tolist(),
         products,
     )
@@ -89,9 +92,11 @@ def _neuron(view: View, index: int, output: Vec) -> Neuron:
         index=index,
         output=output,
         rate=view.work.number(
-            "how often it fires",
+            phrase("how often it fires"),
             float(survey.firing_rates[view.layer][index]),
-            note=f"Over every position of {survey.name_count:,} names.",
+            note=phrase(
+                "Over every position of %(names)s.", names=count(survey.name_count, "name")
+            ),
         ),
         contexts=[
             _spelled(view, context.tokens)
@@ -105,7 +110,8 @@ def _neuron(view: View, index: int, output: Vec) -> Neuron:
 
 def _spelled(view: View, tokens: tuple[int, ...]) -> str:
     is_first_letter = len(tokens) > 1 and tokens[0] == view.model.bos
-    return "first " * is_first_letter + "".join(map(view.label, tokens[is_first_letter:]))
+    letters = "".join(map(view.label, tokens[is_first_letter:]))
+    return phrase("first %(letter)s", letter=letters) if is_first_letter else letters
 
 
 def place(box: Box, vec: Vec, index: int) -> Point:

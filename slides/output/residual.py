@@ -3,21 +3,25 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from microgpt.phrases import phrase
 from microgpt_talk.drawing.boxes import Box
 from microgpt_talk.drawing.marks import Choice, best
+from microgpt_talk.rendering.formats import num
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import View
 
 
 class Part(NamedTuple):
     title: str
+    in_a_sentence: str
     x: Vec
     logits: list[Vec]  # its part of each of the two top logits
     lead: Vec  # their difference: softmax reads nothing but gaps
 
     @property
-    def in_a_sentence(self) -> str:
-        return f"the {self.title}" if self.title in ("embedding", "MLP") else self.title
+    def contribution(self) -> str:
+        lead = num(self.lead.value)
+        return phrase("%(lead)s from %(part)s", lead=lead, part=self.in_a_sentence)
 
 
 @dataclass(frozen=True)
@@ -36,15 +40,28 @@ class Breakdown:
 
 def breakdown(view: View) -> Breakdown:
     top = best(view, view.vec("logits"), 2)
-    vectors = [("embedding", view.vec("x_embedded"))]
-    for li in range(view.config.n_layer):
-        number = f" {li}" if view.config.n_layer > 1 else ""
-        vectors.append((f"attention{number}", view.vec("attn_out", layer=li)))
-        vectors.append((f"MLP{number}", view.vec("mlp_out", layer=li)))
     parts = []
-    for title, x in vectors:
+    for title, in_a_sentence, x in _addends(view):
         ours, theirs = (view.vec(f"logits@{x.address}").part(choice.id) for choice in top)
-        lead = view.work.difference(f"the lead from {title}", ours, theirs)
-        parts.append(Part(title, x, [ours, theirs], lead))
-    lead = view.work.total("the favourite’s lead", [part.lead for part in parts])
+        lead = view.work.difference(
+            phrase("the lead from %(part)s", part=in_a_sentence), ours, theirs
+        )
+        parts.append(Part(title, in_a_sentence, x, [ours, theirs], lead))
+    lead = view.work.total(phrase("the favourite’s lead"), [part.lead for part in parts])
     return Breakdown(parts, top, lead, max(parts, key=lambda part: part.lead.value))
+
+
+def _addends(view: View) -> list[tuple[str, str, Vec]]:
+    """What is added to x, each with its title and its name in a sentence."""
+    found: list[tuple[str, str, Vec]] = [
+        (phrase("embedding"), phrase("the embedding"), view.vec("x_embedded"))
+    ]
+    if view.config.n_layer == 1:
+        attention = phrase("attention")
+        found.append((attention, attention, view.vec("attn_out")))
+        return [*found, ("MLP", phrase("the MLP"), view.vec("mlp_out"))]
+    for li in range(view.config.n_layer):
+        attention, mlp = phrase("attention %(layer)s", layer=li), phrase("MLP %(layer)s", layer=li)
+        found.append((attention, attention, view.vec("attn_out", layer=li)))
+        found.append((mlp, mlp, view.vec("mlp_out", layer=li)))
+    return found

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from microgpt.phrases import phrase
 from microgpt.sampling.sampler import write_names
 from microgpt.sampling.trimming import likeliest_first
 from microgpt_talk.drawing.boxes import Box
@@ -16,7 +17,7 @@ from ..common.passes import leading_ids, present_round, sample_variables
 
 SAMPLING_COLUMNS = 6
 SAMPLE_NAMES = 5
-TEMPERATURES_COMPARED = {0.5: "safer", 1: "as learned", 2: "wilder"}
+TEMPERATURES_COMPARED = {0.5: phrase("safer"), 1: phrase("as learned"), 2: phrase("wilder")}
 
 
 class Controls(SlideControls, Trimming, frozen=True):
@@ -84,8 +85,10 @@ def draw(view: View) -> Draw:
         ids = sorted([*likeliest_first(plain.values)[: len(ids) - 1], drawn])
     rest = None
     if len(ids) < len(probs):
-        shown = view.work.total("the shares shown", [shares.part(i) for i in ids])
-        rest = view.work.number("the share of the rest", max(1 - shown.value, 0), 1, "−", shown)
+        shown = view.work.total(phrase("the shares shown"), [shares.part(i) for i in ids])
+        rest = view.work.number(
+            phrase("the share of the rest"), max(1 - shown.value, 0), 1, "−", shown
+        )
     [favourite] = best(view, probs, 1)
     return Draw(
         candidates=[
@@ -96,9 +99,9 @@ def draw(view: View) -> Draw:
         is_rest_cut=sampler.trims and all(i in ids for i, p in enumerate(probs.values) if p),
         top=axis_top(max(*shares.values, rest.value if rest else 0)),
         point=view.work.number(
-            "the random number",
+            phrase("the random number"),
             sampler.rng(0).random(),  # `choices` takes exactly this one number
-            note="Any number from 0 to 1 is as likely as any other.",
+            note=phrase("Any number from 0 to 1 is as likely as any other."),
         ),
         drawn=choices(view, probs, [drawn])[0],
         favourite=favourite,
