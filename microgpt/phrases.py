@@ -1,6 +1,6 @@
 """Words that Python hands to a page, which may show them in another language."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 
@@ -10,6 +10,7 @@ class Phrase(str):
     message: str
     plural: str
     fields: Mapping[str, object]
+    context = ""  # tells apart two meanings of one message
 
     @classmethod
     def of(cls, english: str, message: str, plural: str, fields: Mapping[str, object]) -> Self:
@@ -27,3 +28,24 @@ def counted(singular: str, plural: str, num: int, /, **fields: object) -> Phrase
     """A phrase whose form depends on `%(num)s`."""
     english = (singular if num == 1 else plural) % (fields | {"num": f"{num:,}"})
     return Phrase.of(english, singular, plural, fields | {"num": num})
+
+
+def from_data(text: str, context: str = "") -> Phrase:
+    """For our own text in a data file, where the extractor must be told to look."""
+    made = Phrase.of(text, text.replace("%", "%%"), "", {})
+    made.context = context
+    return made
+
+
+def joined(between: str, parts: Sequence[str]) -> Phrase:
+    """Parts that each stand alone, with a sign between them that every language shares."""
+    fields = {str(index): part for index, part in enumerate(parts)}
+    pattern = between.join(f"%({name})s" for name in fields)
+    return Phrase.of(between.join(parts), pattern, "", fields)
+
+
+def sentences(*each: str) -> str:
+    """One after another, but for those that are empty."""
+    first, *rest = [sentence for sentence in each if sentence] or [""]
+    # Translators: two sentences, and what stands between them.
+    return phrase("%(first)s %(rest)s", first=first, rest=sentences(*rest)) if rest else first

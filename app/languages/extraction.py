@@ -4,6 +4,7 @@ python -m microgpt_talk.languages.extraction [NEW_TAG]
 """
 
 import sys
+import tomllib
 from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
@@ -12,6 +13,8 @@ from typing import Any
 from babel.messages import Catalog
 from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_file
 from babel.messages.pofile import write_po
+
+from microgpt.phrases import Phrase, from_data
 
 from .po_files import locale_of, read_catalog
 
@@ -37,6 +40,12 @@ def template() -> Catalog:
         found = extract_from_file(method, path, keywords, FOR_TRANSLATORS, JINJA, True)
         for line, message, comments, context in found:
             catalog.add(message, None, [(name, line)], auto_comments=comments, context=context)
+    for path, text, comment in _in_data():
+        name = f"slides/{path.relative_to(LOCALES.parent).as_posix()}"
+        comments = [comment] if comment else []
+        catalog.add(
+            text.message, None, [(name, 1)], auto_comments=comments, context=text.context or None
+        )
     return catalog
 
 
@@ -49,6 +58,33 @@ def update(path: Path, messages: Catalog) -> None:
 def write(path: Path, catalog: Catalog) -> None:
     with path.open("wb") as file:
         write_po(file, catalog, 100, ignore_obsolete=True, include_lineno=False)
+
+
+def _in_data() -> Iterator[tuple[Path, Phrase, str]]:
+    """What slides/ says in TOML: (the file, its text, a comment for translators)."""
+    folder = LOCALES.parent
+    for path in sorted(folder.glob("*/*.html")):
+        if (source := path.read_text("utf-8")).startswith("+++"):
+            facts = tomllib.loads(source.split("+++")[1])
+            yield path, from_data(facts["title"]), "The title. About 65 letters fit."
+            if "tab" in facts:
+                yield path, from_data(facts["tab"], "tab"), ""
+    for path, _, text in _entries("*/chapter.toml"):
+        yield path, from_data(text, "chapter"), ""
+    for path, station, _ in _entries("stations.toml"):
+        yield path, from_data(station, "station"), ""
+    for path, term, text in _entries("glossary.toml"):
+        yield path, from_data(text), f"Defines “{term}”. Give that English term too."
+    for path, key, text in _entries("lectures/*.toml"):
+        if key == "title":
+            yield path, from_data(path.stem, "lecture"), ""
+            yield path, from_data(text), ""
+
+
+def _entries(pattern: str) -> Iterator[tuple[Path, str, Any]]:
+    for path in sorted(LOCALES.parent.glob(pattern)):
+        for key, value in tomllib.loads(path.read_text("utf-8")).items():
+            yield path, key, value
 
 
 def _sources() -> Iterator[tuple[str, Path]]:

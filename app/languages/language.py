@@ -36,7 +36,7 @@ class Language:
             return text
         fields = {name: self.said(value) for name, value in text.fields.items()}
         if not text.plural:
-            return self.translated(text.message) % fields
+            return self.translated(text.message, text.context) % fields
         num = fields["num"]
         return self.form_for(text.message, text.plural, num) % (fields | {"num": self.whole(num)})
 

@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from microgpt.errors import InputError
+from microgpt.phrases import from_data
 
 from ..rendering.catalogue import Catalogue, Slide
 from ..rendering.lecture import FORMAT, TITLE_SLIDE, Booking, Lecture, OwnSlide
@@ -70,9 +71,10 @@ class LectureFile:
             if len(self.faults) >= MOST_FAULTS:
                 break
         is_shipped = file.parent == self.catalogue.folder / "lectures"
+        title = from_data(contents.title) if is_shipped and contents.title else contents.title
         return Lecture(
             self.catalogue,
-            contents.title or self.catalogue[TITLE_SLIDE].facts.title,
+            title or self.catalogue[TITLE_SLIDE].facts.title,
             _in_chapters(choices),
             speaker=contents.speaker,
             name=file.stem if is_shipped else slug_for(file.stem, SHIPPED),

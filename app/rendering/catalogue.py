@@ -7,18 +7,18 @@ from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, Field, ValidationError
 
 from microgpt.errors import InputError
+from microgpt.phrases import from_data, phrase
 
 from ..errors import UnknownNameError
 from ..languages.locales import Locales
 from .front_matter import split_front_matter
 from .state import SlideControls, describe
 
-Found = TypeVar("Found")
 Input = Literal["prefix", "position", "temperature", "model", "step"]
 
 
@@ -34,7 +34,8 @@ class Facts(BaseModel, frozen=True, extra="forbid"):
     tab: str = ""  # in the lab, the word that leads to it
 
 
-class Chapter(BaseModel, frozen=True, extra="forbid"):
+@dataclass(frozen=True)
+class Chapter:
     """A folder's `chapter.toml`."""
 
     name: str
@@ -77,25 +78,28 @@ class Catalogue:
     def __init__(self, package: str) -> None:
         self.package, self.folder = package, Path(str(files(package)))
         self.stations: dict[str, str] = read_toml(self.folder / "stations.toml")
-        self.glossary: dict[str, str] = read_toml(self.folder / "glossary.toml")
+        definitions = read_toml(self.folder / "glossary.toml")
+        self.glossary = {term: from_data(text) for term, text in definitions.items()}
         self.languages = Locales(self.folder / "locales")
         self.slides: dict[str, Slide] = {}
         self.questions: dict[str, Unit] = {}  # by the name of their chapter
         for listing in sorted(self.folder.glob("*/chapter.toml")):
             self._add_chapter(listing.parent.name, read_toml(listing))
-        lab = Chapter(name="lab", title="Lab", label="Lab")
+        lab = Chapter("lab", phrase("Lab"), phrase("Lab"))
         order = read_toml(self.folder / "lab" / "benches.toml")["benches"]
         self.benches = {slug: self._slide("lab", slug, lab) for slug in order}
         self.listing = self._unit("code", "listing")  # all of the program, annotated
 
     def __getitem__(self, slug: str) -> Slide:
-        return _named(self.slides, slug, "slide")
+        return _named(self.slides, slug)
 
     def bench(self, slug: str) -> Slide:
-        return _named(self.benches, slug, "slide")
+        return _named(self.benches, slug)
 
     def questions_of(self, chapter: str) -> Unit:
-        return _named(self.questions, chapter, "chapter")
+        if chapter not in self.questions:
+            raise UnknownNameError(phrase("There is no chapter called “%(name)s”.", name=chapter))
+        return self.questions[chapter]
 
     @cached_property
     def toolkit(self) -> dict[str, object]:
@@ -104,7 +108,8 @@ class Catalogue:
         return names
 
     def _add_chapter(self, folder: str, listing: dict[str, Any]) -> None:
-        chapter = Chapter(name=folder.replace("_", "-"), **listing)
+        words = {key: from_data(text, "chapter") for key, text in listing.items()}
+        chapter = Chapter(folder.replace("_", "-"), **words)
         for path in sorted((self.folder / folder).glob("*.html")):
             if path.stem == "questions":
                 self.questions[chapter.name] = self._unit(folder, path.stem)
@@ -116,12 +121,14 @@ class Catalogue:
 
     def _slide(self, folder: str, slug: str, chapter: Chapter) -> Slide:
         unit = self._unit(folder, slug)
-        return Slide(unit.path, unit.package, chapter, read_facts(unit.path))
+        facts = read_facts(unit.path)
+        facts = facts.model_copy(update={"title": from_data(facts.title)})
+        return Slide(unit.path, unit.package, chapter, facts)
 
 
-def _named(among: dict[str, Found], name: str, kind: str) -> Found:
+def _named(among: dict[str, Slide], name: str) -> Slide:
     if name not in among:
-        raise UnknownNameError(f"There is no {kind} called “{name}”.")
+        raise UnknownNameError(phrase("There is no slide called “%(name)s”.", name=name))
     return among[name]
 
 

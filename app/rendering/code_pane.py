@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup, escape
 
+from microgpt.phrases import phrase
 from microgpt.tracing.source import ExcerptError, Line, Source, source_of
 
+from ..languages.language import ENGLISH, Language
 from .formats import summary
 from .source import line_html, pieces_html, too_wide
 from .vec import Vec
@@ -20,7 +22,7 @@ ARGUMENTS: dict[str, Callable[[View], object]] = {
     "pos_id": lambda view: view.position,
     "keys": lambda view: view.step.keys[view.layer],
     "values": lambda view: view.step.values[view.layer],
-    "w": lambda view: f"state_dict: {len(view.model.weights)} matrices",
+    "w": lambda view: phrase("state_dict: %(count)s matrices", count=len(view.model.weights)),
     "li": lambda view: view.layer,
     "h": lambda view: view.head,
 }
@@ -40,7 +42,10 @@ class CodePane:
     `{"name": value}`, or as `{"function.name": value}` where the name alone would be unclear.
     """
 
-    def __init__(self, view: View, variables: Variables | None = None) -> None:
+    def __init__(
+        self, view: View, variables: Variables | None = None, *, language: Language = ENGLISH
+    ) -> None:
+        self._language = language
         self._view, self._variables = view, variables or {}
         self._source, self._sites = view.program.source, view.program.gpt_sites
         supplied = [key.rpartition(".")[2] for key in self._variables]
@@ -112,7 +117,7 @@ class CodePane:
                 key = (line.function, name, binding.address)
                 tab_index = -1 if key in self._attributes else 0
                 if tab_index == 0:
-                    self._attributes[key] = _attributes(binding)
+                    self._attributes[key] = _attributes(binding, self._language)
                 attributes = self._attributes[key]
                 html[index] = f'<var {attributes} tabindex="{tab_index}">{html[index]}</var>'
         return line_html(line, indent, html)
@@ -142,7 +147,8 @@ class CodePane:
         vec = self._x_at(line.number, is_target) if name == "x" else self._view.vec(name)
         value: Any = vec.values
         if isinstance(value, slice):
-            return Binding(name, f"cells {value.start} to {value.stop - 1}")
+            cells = phrase("cells %(first)s to %(last)s", first=value.start, last=value.stop - 1)
+            return Binding(name, cells)
         return _binding(name, vec if isinstance(value, list) else value)
 
     def _x_at(self, number: int, is_target: bool) -> Vec:
@@ -167,8 +173,9 @@ def _binding(name: str, value: Any) -> Binding:
     return Binding(value.address, value.values, value.listing_query)
 
 
-def _attributes(binding: Binding) -> str:
-    text = f'data-var="{binding.address}" data-value="{escape(summary(binding.value))}"'
+def _attributes(binding: Binding, language: Language) -> str:
+    value = language.said(summary(language.said(binding.value)))
+    text = f'data-var="{binding.address}" data-value="{escape(value)}"'
     if binding.query is None:
         return text
     cell = "" if binding.cell is None else f' data-cell="{binding.cell}"'

@@ -193,7 +193,7 @@ FILTERS = {
     function.__name__: function
     for function in (
         *(num, signed, exact, short, percent, pct, trend),
-        *(clipped, as_many_as_fit, start_of, isolated),
+        *(clipped, as_many_as_fit, start_of, isolated, width_in_letters),
         *WORDED,
     )
 }

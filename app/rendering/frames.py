@@ -54,6 +54,7 @@ def slide_frame(
         variables = {"entry": entry, "words": slide.words, "parts": parts, "drawn": regions}
         regions |= _regions(templates.exports("own/words.html", **variables))
     frame = _frame(entry.slug, regions, view, slide.facts)
+    frame = replace(frame, title=templates.language.said(frame.title))
     return replace(frame, fields=frame.fields | {"opens": [*entry.opens]}) if entry.opens else frame
 
 

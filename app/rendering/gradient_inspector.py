@@ -8,12 +8,12 @@ from urllib.parse import urlencode
 from markupsafe import Markup
 
 from microgpt.errors import InputError
+from microgpt.phrases import joined, phrase
 from microgpt.store.caches import cached_property
 from microgpt.tracing.gradient_graph import graph_of, nudged_loss
 from microgpt.tracing.terms import Origin
 from microgpt.tracing.trace import tokens_of
 
-from ..errors import UnknownNameError
 from .gradients import MARK, Gradients
 from .inspector import (
     MOST_CELLS_LISTED,
@@ -21,8 +21,10 @@ from .inspector import (
     Listing,
     Operand,
     cell_name,
+    no_such_number,
     place_of,
     short_name,
+    with_position,
 )
 from .source import line_html
 from .vec import Vec
@@ -30,10 +32,6 @@ from .view import View
 
 NUDGE = 1e-6
 LONE_NUMBERS = ("loss", "loss_t")
-
-
-class GradientListing(Listing):
-    template: ClassVar[str] = "gradients"
 
 
 class ChainTerm(NamedTuple):
@@ -67,7 +65,7 @@ class GradientExplanation:
 
     @property
     def name(self) -> str:
-        return f"{self.subject}.grad"
+        return joined("", [self.subject, ".grad"])
 
     @property
     def place(self) -> str:
@@ -103,7 +101,7 @@ class GradientExplanation:
         )
 
 
-def inspect_gradient(view: View, inquiry: Inquiry) -> GradientExplanation | GradientListing:
+def inspect_gradient(view: View, inquiry: Inquiry) -> GradientExplanation | Listing:
     """`inquiry.after` is the whole word, and `inquiry.position` a place in it."""
     at, cell = inquiry.var.removeprefix(MARK), inquiry.cell
     try:
@@ -116,12 +114,12 @@ def inspect_gradient(view: View, inquiry: Inquiry) -> GradientExplanation | Grad
         if cell is not None:
             return GradientExplanation(gradients, origin, float(every[cell]))
     except (LookupError, ValueError) as error:
-        raise UnknownNameError(f"This model has no such number in “{inquiry.var}”.") from error
+        raise no_such_number(inquiry) from error
     values = every[inquiry.first :][: inquiry.count]
     shown = values[:MOST_CELLS_LISTED].tolist()
     cells = Vec(shown, inquiry.var, inquiry.first, gradients.query(position))
-    name = f"gradients of {short_name(view, at)}"
-    return GradientListing(name, _place(gradients, origin), cells, len(values))
+    name = phrase("gradients of %(name)s", name=short_name(view, at))
+    return Listing(name, _place(gradients, origin), cells, len(values), of_gradients=True)
 
 
 def _name(view: View, origin: Origin, here: int | None, suffix: str = "") -> str:
@@ -129,11 +127,13 @@ def _name(view: View, origin: Origin, here: int | None, suffix: str = "") -> str
     is_lone = origin.address in LONE_NUMBERS
     name = (origin.address if is_lone else cell_name(view, origin, 0)) + suffix
     if origin.address.count(".") == 2:
-        name += f", head {origin.address.rpartition('.')[2]}"
+        name = phrase("%(name)s, head %(head)s", name=name, head=origin.address.rpartition(".")[2])
     is_elsewhere = origin.position != here and origin.address != "loss"
-    return f"{name} (position {origin.position})" if is_elsewhere else name
+    return with_position(name, origin) if is_elsewhere else name
 
 
 def _place(gradients: Gradients, origin: Origin) -> str:
-    word = f"for the loss on “{gradients.word}”"
-    return word if origin.address == "loss" else f"{place_of(gradients.view, origin)} · {word}"
+    word = phrase("for the loss on “%(word)s”", word=gradients.word)
+    if origin.address == "loss":
+        return word
+    return joined(" · ", [place_of(gradients.view, origin), word])

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from microgpt.analysis.examples import example_word
 from microgpt.arrays.parameters import Array
+from microgpt.phrases import phrase
 from microgpt.store.caches import cached_property
 from microgpt.tracing.gradients import backward_pass
 
@@ -43,7 +44,8 @@ class Gradients:
 
     @cached_property
     def loss(self) -> Vec:
-        return self.view.work.mean("loss", self.losses, f"the mean over “{self.word}” and its end")
+        note = phrase("the mean over “%(word)s” and its end", word=self.word)
+        return self.view.work.mean("loss", self.losses, note)
 
     def vec(
         self,

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from markupsafe import Markup
 from pydantic import Field
 
+from microgpt.phrases import joined, phrase
 from microgpt.recipes import LIMITS
 from microgpt.tracing.provenance import flatten, terms_of
 from microgpt.tracing.readouts import READOUTS
@@ -16,7 +17,7 @@ from microgpt.tracing.trace import tokens_of
 
 from ..errors import UnknownNameError
 from . import workings
-from .formats import exact
+from .formats import count, exact
 from .source import line_html
 from .state import Alterations, Index, SlideControls, State, Trimming
 from .vec import Vec
@@ -24,6 +25,12 @@ from .view import View
 
 MOST_CELLS_LISTED = 1024
 PRECEDENCE = {"+": 1, "−": 1, "×": 2, "÷": 2, "^": 3, "exp": 4, "log": 4, "relu": 4}
+WHICH_X = {
+    "x_sum": phrase("sum"),
+    "x_embedded": phrase("embedded"),
+    "x_after_attention": phrase("after attention"),
+    "x_after_mlp": phrase("after mlp"),
+}
 
 
 class Inquiry(State, SlideControls, Alterations, Trimming, frozen=True):
@@ -79,6 +86,7 @@ class Listing:
     place: str
     cells: Vec
     total: int
+    of_gradients: bool = False
 
 
 def inspect(view: View, inquiry: Inquiry) -> Explanation | Listing:
@@ -93,11 +101,16 @@ def inspect(view: View, inquiry: Inquiry) -> Explanation | Listing:
             term = term.named_operands()[int(index)]
         origin = _origin(term)
     except (LookupError, TypeError, AttributeError) as error:
-        raise UnknownNameError(f"This model has no such number in “{inquiry.var}”.") from error
+        raise no_such_number(inquiry) from error
     if origin.position is not None and origin.position < len(after):
         earlier = {"after": after[: origin.position], "var": origin.address, "cell": origin.cell}
         return inspect(view, inquiry.model_copy(update={**earlier, "path": ""}))
     return _Explainer(view, inquiry, after, term).explanation()
+
+
+def no_such_number(inquiry: Inquiry) -> UnknownNameError:
+    message = phrase("This model has no such number in “%(name)s”.", name=inquiry.var)
+    return UnknownNameError(message)
 
 
 def inspect_working(view: View, inquiry: Inquiry) -> Explanation | Listing:
@@ -110,7 +123,8 @@ def inspect_working(view: View, inquiry: Inquiry) -> Explanation | Listing:
             return Listing(working.name, working.note, cells, len(values))
         value, formula = working.values[cell or 0], working.formula(cell or 0)
     except (LookupError, ValueError) as error:
-        raise UnknownNameError(f"This slide has no such number in “{inquiry.var}”.") from error
+        message = phrase("This slide has no such number in “%(name)s”.", name=inquiry.var)
+        raise UnknownNameError(message) from error
     origin = Origin(inquiry.var, cell or 0, view.position)
     written = [_item(view, item) for item in formula]
     name = cell_name(view, origin, view.position)
@@ -134,7 +148,7 @@ def _listing(view: View, inquiry: Inquiry, after: str) -> Listing:
     values = every[first:][: inquiry.count]
     place = place_of(view, Origin(at, None, None if at in view.model.weights else len(after)))
     if len(values) < len(every):
-        place += f" · from cell {first:,}"
+        place = joined(" · ", [place, phrase("from cell %(cell)s", cell=count(first))])
     cells = Vec(values[:MOST_CELLS_LISTED], at, first, view.query(at, after))
     return Listing(short_name(view, at), place, cells, len(values))
 
@@ -170,7 +184,7 @@ class _Explainer:
         """Meets named operands in the order of `Term.named_operands`, which paths count in."""
         if term.operator == "+" and len(addends := term.addends()) > 2:
             self.addends = [(self._operand(addend, 1), float(addend)) for addend in addends]
-            return [f"the sum below, {exact(term.value)}"]
+            return [phrase("the sum below, %(value)s", value=exact(term.value))]
         if len(term.operands) == 1:
             return [term.operator, "(", *self._operand(term.operands[0], 0), ")"]
         left, right = term.operands
@@ -210,35 +224,41 @@ def cell_name(view: View, origin: Origin, position: int) -> str:
     label, _, place_in_line = origin.address.partition(".")
     if label == workings.ADDRESS:
         working = view.work.made[int(place_in_line)]
-        return working.name + f"[{origin.cell}]" * (len(working.values) > 1)
+        return joined("", [working.name, f"[{origin.cell}]" * (len(working.values) > 1)])
     name = short_name(view, origin.address)
     if origin.cell is None:
         return name
     if origin.position is None:
         row, column = divmod(origin.cell, view.model.weights[origin.address].shape[1])
         return f"{name}[{row}][{column}]"
-    earlier = f" (position {origin.position})" if origin.position < position else ""
-    return f"{name}[{origin.cell}]{earlier}"
+    name = f"{name}[{origin.cell}]"
+    return with_position(name, origin) if origin.position < position else name
+
+
+def with_position(name: str, origin: Origin) -> str:
+    return phrase("%(name)s (position %(position)s)", name=name, position=origin.position)
 
 
 def place_of(view: View, origin: Origin) -> str:
     """Says in words which of the many variables of that name this is."""
     label, words = _label(origin.address), []
     if origin.position is None:
-        words.append("learned")
+        words.append(phrase("learned"))
         if origin.address.startswith("layer") and view.config.n_layer > 1:
-            words.append(origin.address.split(".")[0].replace("layer", "layer "))
+            layer = origin.address.split(".")[0].removeprefix("layer")
+            words.append(phrase("layer %(layer)s", layer=layer))
         if label in ("wte", "lm_head") and origin.cell is not None:
-            words.append(f"the row for {view.label(origin.cell // view.config.n_embd)}")
-        return " · ".join(words)
-    words.append(f"computed at position {origin.position}")
-    if label.startswith("x_") and label != "x_attn":
-        words.append(label.removeprefix("x_").replace("_", " "))
+            token = view.label(origin.cell // view.config.n_embd)
+            words.append(phrase("the row for %(token)s", token=token))
+        return joined(" · ", words)
+    words.append(phrase("computed at position %(position)s", position=origin.position))
+    if label in WHICH_X:
+        words.append(WHICH_X[label])
     indices = origin.address.split(".")[1:] if "@" not in origin.address else []
     if indices and view.config.n_layer > 1:
-        words.append(f"layer {indices[0]}")
+        words.append(phrase("layer %(layer)s", layer=indices[0]))
     if len(indices) == 2:
-        words.append(f"head {indices[1]}")
+        words.append(phrase("head %(head)s", head=indices[1]))
     if label in READOUTS and origin.cell is not None:
-        words.append(f"for {view.label(origin.cell)}")
-    return " · ".join(words)
+        words.append(phrase("for %(token)s", token=view.label(origin.cell)))
+    return joined(" · ", words)

@@ -15,6 +15,9 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from microgpt.phrases import joined
+
+from ..languages.language import Language
 from .catalogue import Catalogue, Chapter, Slide
 from .state import Setting
 
@@ -123,7 +126,7 @@ class Lecture:
         so_far: Counter[Chapter] = Counter()
         for number, (slide, minutes, opens) in enumerate(self.choices, 1):
             so_far[slide.chapter] += 1
-            label = f"{slide.chapter.label} {so_far[slide.chapter]}"
+            label = joined(" ", [slide.chapter.label, str(so_far[slide.chapter])])
             title = self.title if slide.slug == TITLE_SLIDE else slide.facts.title
             minutes = slide.facts.minutes if minutes is None else minutes
             self.entries.append(Entry(slide, number, label, title, minutes, opens))
@@ -155,9 +158,9 @@ class Lecture:
         cards = [(entry.title, entry.minutes, entry.as_toml) for entry in self.entries]
         return hashlib.sha256(repr((self.title, self.speaker, cards)).encode()).hexdigest()[:16]
 
-    @property
-    def heading_as_toml(self) -> str:
-        return f"format = {FORMAT}\ntitle = {_toml(self.title)}\nspeaker = {_toml(self.speaker)}"
+    def heading_as_toml(self, language: Language) -> str:
+        title = language.said(self.title)
+        return f"format = {FORMAT}\ntitle = {_toml(title)}\nspeaker = {_toml(self.speaker)}"
 
     @property
     def own_slides(self) -> list[OwnSlide]:

@@ -2,6 +2,8 @@
 
 from urllib.parse import urlencode
 
+from microgpt.phrases import phrase
+
 from ..errors import ForbiddenError, UnknownNameError
 from ..store.recital import reason_not_to_export
 from . import documents
@@ -68,7 +70,7 @@ def picture(visit: Visit) -> Reply:
     for lecture in (visit.talk.lecture, *visit.talk.offered):
         if found := lecture.pictures.get(visit.slug):
             return Reply(found.content, found.media_type)
-    raise UnknownNameError("No slide shows that picture.")
+    raise UnknownNameError(phrase("No slide shows that picture."))
 
 
 @routes.get("/presenter", "/presenter/{slug}", entry=_entry)
@@ -85,7 +87,7 @@ def inspector_part(visit: Visit) -> str | Reply:
     view, found = explain(visit.talk, visit.query)
     if visit.query.get("brief") == "1":
         value = summary(found.cells.values) if isinstance(found, Listing) else exact(found.value)
-        return Reply(value.encode(), TEXT)
+        return Reply(visit.talk.language.said(value).encode(), TEXT)
     return visit.talk.templates.render(f"inspector/{found.template}.html", found=found, view=view)
 
 

@@ -1,7 +1,7 @@
 """Jinja, set up for one lecture in one language."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,7 @@ MACRO_FILES = ("tool", "say", "pipeline", "learning", "page", "quiz", "text", "l
 
 class Templates:
     def __init__(self, lecture: Lecture, language: Language, offered: tuple[Lecture, ...]) -> None:
-        catalogue = lecture.catalogue
+        catalogue, self.language = lecture.catalogue, language
         self._environment = environment = Environment(
             loader=ChoiceLoader(
                 [_UnitLoader(lecture), PackageLoader("microgpt_talk.templates", ".")]
@@ -53,7 +53,7 @@ class Templates:
             longest=max(offered, key=lambda other: (other.is_shipped, len(other.entries))),
             language=language,
             python_of=lambda slug: catalogue[slug].module,
-            CodePane=CodePane,
+            CodePane=partial(CodePane, language=language),
         )
         for name in MACRO_FILES:
             environment.globals[name] = environment.get_template(f"macros/{name}.html").module

@@ -17,7 +17,7 @@ TERM = re.compile(r'<dfn(?: title="([^"]+)")?>(.+?)</dfn>')
 
 def install(environment: Environment, language: Language, glossary: Mapping[str, str]) -> None:
     def as_button(term: re.Match[str]) -> str:
-        definition = escape(language.translated(glossary[term[1] or term[2]])).replace("%", "%%")
+        definition = escape(language.said(glossary[term[1] or term[2]])).replace("%", "%%")
         return (
             f'<button type="button" class="term" data-definition="{definition}">{term[2]}</button>'
         )

@@ -5,7 +5,12 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
-BUNDLED_LISTS = {"names": "US baby names, 2018", "jin-yong": "Jin Yong’s characters"}
+from ..phrases import phrase
+
+BUNDLED_LISTS: dict[str, str] = {
+    "names": phrase("US baby names, 2018"),
+    "jin-yong": phrase("Jin Yong’s characters"),
+}
 
 
 @cache

@@ -61,7 +61,7 @@ def test_students_follow_wander_and_rejoin(visit, serve, deep_model_file, tmp_pa
         ann.locator("#prefix").fill("ann")
         lecturer.locator("#model").select_option("gist")
         expect(ben.locator("#model")).to_have_value("gist")
-        ann.get_by_role("button", name="Next slide").tap()
+        ann.get_by_role("button", name="Next step or slide").tap()
         expect_place(ann, "sampling", "ann")
         expect(ann.locator("#connection")).to_have_text("“deep” is no longer here.")
 
