@@ -1,6 +1,7 @@
 """Refusals that a host tells apart from other bad input."""
 
 from microgpt.errors import InputError
+from microgpt.phrases import phrase
 
 
 class UnknownNameError(InputError):
@@ -19,7 +20,7 @@ class UnknownModelError(UnknownNameError):
 
 class ForbiddenError(InputError):
     def __init__(self) -> None:
-        super().__init__("Only the lecturer can do that, on the lecturer's own machine.")
+        super().__init__(phrase("Only the lecturer can do that, on the lecturer's own machine."))
 
 
 class BusyError(InputError):
@@ -28,7 +29,11 @@ class BusyError(InputError):
 
 class TooLargeError(InputError):
     def __init__(self, most_bytes: int) -> None:
-        super().__init__(f"That file is larger than the limit of {most_bytes // 1_000_000} MB.")
+        super().__init__(
+            phrase(
+                "That file is larger than the limit of %(most)s MB.", most=most_bytes // 1_000_000
+            )
+        )
 
 
 def status_of(error: InputError) -> int:

@@ -49,3 +49,10 @@ def sentences(*each: str) -> str:
     first, *rest = [sentence for sentence in each if sentence] or [""]
     # Translators: two sentences, and what stands between them.
     return phrase("%(first)s %(rest)s", first=first, rest=sentences(*rest)) if rest else first
+
+
+def in_a_row(items: Sequence[str]) -> str:
+    """A few things with commas between, and no "and"."""
+    first, *rest = items or [""]
+    # Translators: two items of a list, and what stands between them.
+    return phrase("%(first)s, %(rest)s", first=first, rest=in_a_row(rest)) if rest else first

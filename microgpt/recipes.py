@@ -5,19 +5,20 @@ from typing import Any, Literal
 
 from .errors import InputError
 from .gpt import Config
+from .phrases import phrase
 
 MAX_PARAMETERS = 2_000_000
 MAX_BATCH_CELLS = 100_000_000  # numbers held for one step
 MAX_TEMPERATURE = 10
 MAX_SAMPLES = 100_000  # names at a time, or characters in a text
 LIMITS = {  # field: (what to call it, the most it may be)
-    "n_layer": ("The number of layers", 8),
-    "n_embd": ("The width", 256),
-    "n_head": ("The number of heads", 16),
-    "block_size": ("The block size", 512),
-    "num_steps": ("The number of steps", 1_000_000),
-    "relu_power": ("The power of relu", 2),
-    "batch_size": ("The batch size", 1024),
+    "n_layer": (phrase("The number of layers"), 8),
+    "n_embd": (phrase("The width"), 256),
+    "n_head": (phrase("The number of heads"), 16),
+    "block_size": (phrase("The block size"), 512),
+    "num_steps": (phrase("The number of steps"), 1_000_000),
+    "relu_power": (phrase("The power of relu"), 2),
+    "batch_size": (phrase("The batch size"), 1024),
 }
 
 
@@ -52,10 +53,21 @@ class Recipe:
         settings = vars(config) | vars(self)
         for key, (label, most) in LIMITS.items():
             if not 1 <= settings[key] <= most:
-                raise InputError(f"{label} must be from 1 to {most:,}, not {settings[key]:,}.")
+                raise InputError(
+                    phrase(
+                        "%(setting)s must be from 1 to %(most)s, not %(given)s.",
+                        setting=label,
+                        most=format(most, ","),
+                        given=format(settings[key], ","),
+                    )
+                )
         if config.n_embd % config.n_head:
             raise InputError(
-                f"A width of {config.n_embd} cannot be split evenly among {config.n_head} heads."
+                phrase(
+                    "A width of %(width)s cannot be split evenly among %(heads)s heads.",
+                    width=config.n_embd,
+                    heads=config.n_head,
+                )
             )
         if not 0 <= self.dropout < 1:
             raise InputError(f"Dropout must be at least 0 and below 1, not {self.dropout}.")
@@ -65,7 +77,10 @@ class Recipe:
             raise InputError(f"Adam's betas must be at least 0 and below 1, not {config.betas}.")
         if not 0 < config.learning_rate <= 10:
             raise InputError(
-                f"The learning rate must be above 0 and at most 10, not {config.learning_rate}."
+                phrase(
+                    "The learning rate must be above 0 and at most 10, not %(learning_rate)s.",
+                    learning_rate=config.learning_rate,
+                )
             )
 
     def changed(self, **settings: Any) -> "Recipe":
@@ -139,5 +154,11 @@ ALL_RECIPES = RECIPES | {TINY_GPT.name: TINY_GPT}
 
 def named_recipe(name: str, among: dict[str, Recipe]) -> Recipe:
     if name not in among:
-        raise InputError(f"There is no recipe called “{name}”. Choose from {', '.join(among)}.")
+        raise InputError(
+            phrase(
+                "There is no recipe called “%(name)s”. Choose from %(choices)s.",
+                name=name,
+                choices=", ".join(among),
+            )
+        )
     return among[name]

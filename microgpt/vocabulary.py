@@ -5,6 +5,7 @@ from itertools import takewhile
 from typing import Protocol
 
 from .errors import InputError
+from .phrases import phrase
 
 Ids = tuple[int, ...]
 
@@ -34,7 +35,10 @@ class Characters:
     def encode(self, text: str) -> Ids:
         if unknown := [c for c in text if c not in self.ids]:
             raise InputError(
-                f"No token for {unknown[0]!r}: it is not in the text that was learned."
+                phrase(
+                    "No token for %(letter)s: it is not in the text that was learned.",
+                    letter=repr(unknown[0]),
+                )
             )
         return tuple(self.ids[c] for c in text) or (self.ids.get("\n", 0),)
 

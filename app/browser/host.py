@@ -33,7 +33,7 @@ class Host:
         try:
             return Reply.of(self.training.answer(method, path, fields, body))
         except InputError as error:
-            return self.talk.refusal(path, error)
+            return self.talk.speaking(dict(fields)).refusal(path, error)
 
     def exchange(self, method: str, url: str, body: Any = None) -> tuple[int, str, bytes]:
         """`respond`, in values that cross to JavaScript and back."""

@@ -11,6 +11,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from microgpt.errors import InputError
+from microgpt.phrases import phrase
 
 Download = Callable[[str], Any]  # gives a JavaScript Uint8Array, or nothing
 
@@ -40,7 +41,9 @@ class LateFiles:
         if archive is None or archive in self._unpacked:
             return False
         if not (content := self._download(archive)):
-            raise InputError("A part of the site could not be downloaded. Check the connection.")
+            raise InputError(
+                phrase("A part of the site could not be downloaded. Check the connection.")
+            )
         ZipFile(io.BytesIO(content.to_bytes())).extractall(self._root)
         self._unpacked.add(archive)
         importlib.invalidate_caches()

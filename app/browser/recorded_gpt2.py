@@ -11,6 +11,7 @@ from microgpt.arrays.kernels import softmax
 from microgpt.arrays.parameters import Array
 from microgpt.errors import InputError
 from microgpt.gpt2 import pretrained
+from microgpt.phrases import phrase
 from microgpt.sampling.reader import Reader, Reading, likeliest
 from microgpt.vocabulary import Ids
 
@@ -42,7 +43,7 @@ class RecordedWords:
 
     def encode(self, text: str) -> Ids:
         if text not in self.prompts:
-            raise InputError("This site has only the prompts below, so the first is shown.")
+            raise InputError(phrase("This site has only the prompts below, so the first is shown."))
         return self.prompts[text]
 
     def decode(self, ids: Sequence[int]) -> str:

@@ -5,12 +5,13 @@ from pydantic import ValidationError
 from microgpt.errors import InputError
 from microgpt.lists import read_names
 from microgpt.lists.limits import MAX_FILE_BYTES
+from microgpt.phrases import phrase
 from microgpt.store import model_file
 
 from ..errors import TooLargeError, UnknownNameError
 from ..rendering.routing import Reply
-from ..rendering.state import describe
 from ..rendering.talk import Talk
+from ..rendering.validation import describe
 from ..training import dialog
 from ..training.lists import PASTED, ListPreview, Lists
 from .trainer import BrowserTrainer
@@ -23,7 +24,7 @@ class TrainingRoutes:
         self.talk, self.lists, self.trainer = talk, Lists(), BrowserTrainer(talk.library)
 
     def answer(self, method: str, path: str, fields: Fields, body: bytes) -> object:
-        talk, trainer, library = self.talk, self.trainer, self.talk.library
+        talk, trainer, library = self.talk.speaking(dict(fields)), self.trainer, self.talk.library
         match method, *path.split("/")[1:]:
             case "GET", "parts", "trainer":
                 return dialog.form(talk)
@@ -48,11 +49,11 @@ class TrainingRoutes:
                 return Reply(model_file.to_bytes(library.get(name)), "application/octet-stream")
             case "POST", "api", "models":
                 content = _at_most(dialog.MAX_MODEL_BYTES, body)
-                return dialog.add_model_file(library, content, dict(fields)["name"])
+                return dialog.add_model_file(talk, content, dict(fields)["name"])
             case "DELETE", "api", "models", name:
                 library.delete(name)
             case _:
-                raise UnknownNameError(f"There is no page at {path}.")
+                raise UnknownNameError(phrase("There is no page at %(path)s.", path=path))
         return None
 
     def _read_list(self, content: bytes, fields: Fields) -> ListPreview:
@@ -64,7 +65,8 @@ class TrainingRoutes:
             encoding=asked.get("encoding", ""),
             put_back=tuple(int(row) for name, row in fields if name == "put_back"),
         )
-        return self.lists.add(asked.get("name", PASTED), found, full=True)
+        language = self.talk.speaking(asked).language
+        return self.lists.add(asked.get("name", PASTED), found, language, full=True)
 
 
 def _at_most(most_bytes: int, content: bytes) -> bytes:

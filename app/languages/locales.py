@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from microgpt.phrases import phrase
+
 from ..errors import UnknownNameError
 from .language import ENGLISH, Language
 
@@ -14,8 +16,12 @@ class Locales:
 
     def __getitem__(self, tag: str) -> Language:
         if tag not in self.tags:
-            choices = f"The languages are {', '.join(self.tags)}."
-            raise UnknownNameError(f"There is no language called “{tag}”. {choices}")
+            choices = phrase("The languages are %(choices)s.", choices=", ".join(self.tags))
+            raise UnknownNameError(
+                phrase(
+                    "There is no language called “%(tag)s”. %(choices)s", tag=tag, choices=choices
+                )
+            )
         if tag not in self._read:
             from .po_files import read_language  # English needs no Babel
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from microgpt.errors import InputError
+from microgpt.phrases import joined, phrase
 
 from ..store.storage import printable
 
@@ -19,18 +20,18 @@ class Fault(NamedTuple):
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file
-        return printable(f"{place}: {self.message}")
+        return printable(joined(": ", [str(place), self.message]))
 
 
 class LectureError(InputError):
     def __init__(self, faults: Sequence[Fault]) -> None:
         self.faults = list(dict.fromkeys(faults))[:MOST_FAULTS]
-        lines = ["This lecture cannot be given as it is.", *map(str, self.faults)]
+        lines = [phrase("This lecture cannot be given as it is."), *map(str, self.faults)]
         if len(self.faults) == MOST_FAULTS:
-            lines.append(f"These are the first {MOST_FAULTS} faults.")
-        super().__init__("\n".join(lines))
+            lines.append(phrase("These are the first %(most)s faults.", most=MOST_FAULTS))
+        super().__init__(joined("\n", lines))
 
 
 def suggestion(wrong: str, right: Iterable[str], otherwise: str = "") -> str:
     near = get_close_matches(wrong.lower()[:100], list(right), n=1)
-    return f"Did you mean “{near[0]}”?" if near else otherwise
+    return phrase("Did you mean “%(name)s”?", name=near[0]) if near else otherwise

@@ -6,6 +6,7 @@ import stat
 from pathlib import Path
 
 from microgpt.errors import InputError
+from microgpt.phrases import phrase
 
 from ..rendering.lecture import Picture
 from .faults import Fault, LectureError
@@ -45,34 +46,52 @@ class Folder:
 
     def read(self, path: Path, most: int) -> bytes:
         if not self.has(path):
-            raise InputError(f"There is no file {path}.")
+            raise InputError(phrase("There is no file %(path)s.", path=path))
         real, home = (Path(os.path.realpath(each)) for each in (path, self.path))
         if path != self.lecture_file and not real.is_relative_to(home):
-            raise InputError(f"{path} lies outside the lecture’s folder. Copy it in.")
+            raise InputError(
+                phrase("%(path)s lies outside the lecture’s folder. Copy it in.", path=path)
+            )
         try:
             if not stat.S_ISREG(real.stat().st_mode):
-                raise InputError(f"{path} is not a file.")
+                raise InputError(phrase("%(path)s is not a file.", path=path))
             with real.open("rb") as file:
                 content = file.read(most + 1)
         except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+            raise InputError(
+                phrase("Cannot read %(path)s: %(reason)s.", path=path, reason=error.strerror)
+            ) from error
         if len(content) > most:
-            raise InputError(f"{path} is too large: the limit is {most // 1000:,} kB.")
+            raise InputError(
+                phrase(
+                    "%(path)s is too large: the limit is %(most)s kB.",
+                    path=path,
+                    most=format(most // 1000, ","),
+                )
+            )
         self._sizes[real] = len(content)
         if sum(self._sizes.values()) > MOST_BYTES:
-            raise InputError(f"A lecture’s files may have {MOST_BYTES // 10**6} MB in all.")
+            raise InputError(
+                phrase("A lecture’s files may have %(most)s MB in all.", most=MOST_BYTES // 10**6)
+            )
         self._digest.update(hashlib.sha256(content).digest())
         return content
 
     def text(self, path: Path) -> str:
         content = self.read(path, MOST_TEXT_BYTES)
         if content.count(b"\n") > MOST_LINES:
-            raise InputError(f"{path} is too long: the limit is {MOST_LINES:,} lines.")
+            raise InputError(
+                phrase(
+                    "%(path)s is too long: the limit is %(most)s lines.",
+                    path=path,
+                    most=format(MOST_LINES, ","),
+                )
+            )
         try:
             return content.decode("utf-8-sig").replace("\r\n", "\n")
         except UnicodeDecodeError as error:
             line = content.count(b"\n", 0, error.start) + 1
-            fault = Fault(path, line, "This is not UTF-8. Save the file as UTF-8.")
+            fault = Fault(path, line, phrase("This is not UTF-8. Save the file as UTF-8."))
             raise LectureError([fault]) from error
 
 

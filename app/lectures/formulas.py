@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, tostring
 from latex2mathml.converter import convert_to_element
 
 from microgpt.errors import InputError
+from microgpt.phrases import phrase
 
 MOST_CHARACTERS = 2000
 NOT_LAYOUT = ("href", "style", "class", "id", "src")
@@ -22,22 +23,45 @@ class Formula(NamedTuple):
 
 def typeset(latex: str, *, is_block: bool) -> Formula:
     if len(latex) > MOST_CHARACTERS:
-        raise InputError(f"A formula may have {MOST_CHARACTERS:,} characters.")
-    unreadable = f"The formula “{latex.strip()}” cannot be read"
+        raise InputError(
+            phrase("A formula may have %(most)s characters.", most=format(MOST_CHARACTERS, ","))
+        )
+    formula = latex.strip()
     if latex.count("{") - latex.count(r"\{") != latex.count("}") - latex.count(r"\}"):
-        raise InputError(f"{unreadable}: its braces do not pair up.")
+        raise InputError(
+            phrase(
+                "The formula “%(formula)s” cannot be read: its braces do not pair up.",
+                formula=formula,
+            )
+        )
     # The converter lines rows up only under this name.
     latex = re.sub(r"\\(begin|end)\{aligned\}", r"\\\1{align*}", latex)
     try:
         math = convert_to_element(latex, display="block" if is_block else "inline")
     except Exception as error:  # its errors have no common class, and no message
-        raise InputError(f"{unreadable}: a part of it is missing.") from error
+        raise InputError(
+            phrase(
+                "The formula “%(formula)s” cannot be read: a part of it is missing.",
+                formula=formula,
+            )
+        ) from error
     # Its own serialiser would let \text{<b>} through as markup, and \href as a link.
     for element in math.iter():
         if element.tag != "mtext" and re.fullmatch(r"\\[a-zA-Z]+", element.text or ""):
-            raise InputError(f"{unreadable}: {element.text} is not a known command.")
+            raise InputError(
+                phrase(
+                    "The formula “%(formula)s” cannot be read: %(command)s is not a known command.",
+                    formula=formula,
+                    command=element.text,
+                )
+            )
         if len(element) < OPERANDS.get(element.tag, 0):
-            raise InputError(f"{unreadable}: a part of it is missing.")
+            raise InputError(
+                phrase(
+                    "The formula “%(formula)s” cannot be read: a part of it is missing.",
+                    formula=formula,
+                )
+            )
         element.text = element.text and unescape(element.text)
         element.attrib = {k: v for k, v in element.attrib.items() if k not in NOT_LAYOUT}
     return Formula(tostring(math, encoding="unicode", short_empty_elements=False), *_size(math))

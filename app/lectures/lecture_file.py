@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from microgpt.errors import InputError
-from microgpt.phrases import from_data
+from microgpt.phrases import from_data, phrase
 
 from ..rendering.catalogue import Catalogue, Slide
 from ..rendering.lecture import FORMAT, TITLE_SLIDE, Booking, Lecture, OwnSlide
@@ -54,7 +54,11 @@ class LectureFile:
         """The slides that have no fault. `faults` has the rest."""
         settings, file = self.settings, self.folder.lecture_file
         if (given := settings.values.get("format", FORMAT)) != FORMAT:
-            message = f"This is format {given!r}, and this microgpt-talk reads format {FORMAT}."
+            message = phrase(
+                "This is format %(given)s, and this microgpt-talk reads format %(known)s.",
+                given=repr(given),
+                known=FORMAT,
+            )
             raise LectureError([settings.fault(["format"], message)])
         contents = settings.validate(LectureContents, settings.values)
         lines = [item if isinstance(item, dict) else {"slide": item} for item in contents.slides]
@@ -95,7 +99,13 @@ class LectureFile:
         slug = self._slug(line.slide)
         if (first := self.places.setdefault(slug, index)) != index:
             where = self.settings.fault(["slides", first], "").line
-            raise InputError(f"There is already a slide “{slug}”, on line {where}.")
+            raise InputError(
+                phrase(
+                    "There is already a slide “%(slug)s”, on line %(where)s.",
+                    slug=slug,
+                    where=where,
+                )
+            )
         slide, opens = self._slide(line.slide, slugs), line.model_extra or {}
         if opens:
             self._check_opening(index, slide, opens)
@@ -107,8 +117,10 @@ class LectureFile:
 
             return read_slide(self.catalogue, self.folder, name, slugs)
         if name not in self.catalogue.slides:
-            hint = suggestion(name, self.catalogue.slides, "Your own end in .md or .html.")
-            raise InputError(f"There is no slide called “{name}”. {hint}")
+            hint = suggestion(name, self.catalogue.slides, phrase("Your own end in .md or .html."))
+            raise InputError(
+                phrase("There is no slide called “%(name)s”. %(hint)s", name=name, hint=hint)
+            )
         return self.catalogue[name]
 
     def _check_opening(self, index: int, slide: Slide, opens: dict[str, Any]) -> None:
@@ -121,7 +133,9 @@ class LectureFile:
             if name not in known:
                 faults.append(self.settings.fault(at, unknown_field(name, ["minutes", *known])))
             elif not isinstance(value, str | int | float):
-                message = f"Bad {name}: it should be text in quotes, a number, true or false."
+                message = phrase(
+                    "Bad %(name)s: it should be text in quotes, a number, true or false.", name=name
+                )
                 faults.append(self.settings.fault(at, message))
         if faults:
             raise LectureError(faults)

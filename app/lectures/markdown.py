@@ -18,6 +18,7 @@ from pygments.token import is_token_subtype
 from pygments.util import ClassNotFound
 
 from microgpt.errors import InputError
+from microgpt.phrases import phrase
 from microgpt.tracing.source import STYLES
 
 from ..rendering.catalogue import Slide
@@ -68,7 +69,10 @@ class Document:
         body = [block for block in self._blocks if not block.type.startswith("container_")]
         pictures = self._pictures
         if (body or pictures) and figure and figure.facts.layout != "split":
-            message = f"“{figure.slug}” fills the stage. Put this under ::: takeaway or ::: notes."
+            message = phrase(
+                "“%(slug)s” fills the stage. Put this under ::: takeaway or ::: notes.",
+                slug=figure.slug,
+            )
             fault = self._fault(body[0], message) if body else Fault(self._path, None, message)
             raise LectureError([fault])
         room = fitting.BESIDE_PICTURES if pictures else fitting.WHOLE_STAGE
@@ -94,7 +98,9 @@ class Document:
             for count, block in enumerate(blocks, 1)
             if not fitting.size_that_fits(blocks[:count], room)
         )
-        message = "This will not fit the stage, even in the smallest type. Shorten it, or split it."
+        message = phrase(
+            "This will not fit the stage, even in the smallest type. Shorten it, or split it."
+        )
         self._folder.remarks.append(self._fault(first, message))
         return room.sizes[-1]
 
@@ -113,9 +119,11 @@ class Document:
             elif token.type == "link_open":
                 token.attrs |= self._link(str(token.attrs["href"]))
             elif token.type == "text" and token.content.startswith(":::"):
-                raise InputError("A slide’s parts are “::: notes” and “::: takeaway”.")
+                raise InputError(phrase("A slide’s parts are “::: notes” and “::: takeaway”."))
             elif token.type.startswith("container_") and token.level:
-                raise InputError("End the part or the list before this one. A part ends at :::")
+                raise InputError(
+                    phrase("End the part or the list before this one. A part ends at :::")
+                )
             elif token.type in ("heading_open", "heading_close"):
                 token.tag = "h4"  # under the slide's own, on every page
             elif alignment := token.attrs.pop("style", None):  # our pages allow no inline style
@@ -129,18 +137,30 @@ class Document:
         name = unquote(href).removeprefix("#").removeprefix("./")
         if slug := self._slugs.get(name):
             return {"href": f"slides/{slug}", "data-slide": slug}
-        hint = suggestion(name, self._slugs, "A link leads to a slide, or starts with https://.")
-        raise InputError(f"There is no slide called “{name}”. {hint}")
+        hint = suggestion(
+            name, self._slugs, phrase("A link leads to a slide, or starts with https://.")
+        )
+        raise InputError(
+            phrase("There is no slide called “%(name)s”. %(hint)s", name=name, hint=hint)
+        )
 
     def _picture(self, name: str) -> str:
         if name.lower().startswith((*WEB_LINKS, "//", "data:")):
-            raise InputError("A picture must be a file in the lecture’s folder. Save it there.")
+            raise InputError(
+                phrase("A picture must be a file in the lecture’s folder. Save it there.")
+            )
         self._picture_count += 1
         if self._picture_count > MOST_PICTURES:
-            raise InputError(f"A slide may have {MOST_PICTURES} pictures.")
+            raise InputError(phrase("A slide may have %(most)s pictures.", most=MOST_PICTURES))
         suffix = Path(name).suffix.lower()
         if not (media_type := PICTURE_TYPES.get(suffix)):
-            raise InputError(f"“{name}” is not a picture: use {', '.join(PICTURE_TYPES)}.")
+            raise InputError(
+                phrase(
+                    "“%(name)s” is not a picture: use %(choices)s.",
+                    name=name,
+                    choices=", ".join(PICTURE_TYPES),
+                )
+            )
         most = MOST_SVG_BYTES if media_type == SVG else MOST_PICTURE_BYTES
         picture = Picture(self._folder.read(self._path.parent / name, most), media_type)
         if media_type == SVG:  # at an address of its own it would be a page, which can hold scripts

@@ -9,6 +9,7 @@ from jinja2 import TemplateSyntaxError
 from pydantic import BaseModel, Field
 
 from microgpt.errors import InputError
+from microgpt.phrases import phrase, sentences
 
 from ..rendering.catalogue import Catalogue, Facts
 from ..rendering.front_matter import FENCE, split_front_matter
@@ -37,15 +38,17 @@ def read_slide(
     text = folder.text(path)
     front_matter, body = split_front_matter(text)
     if not front_matter and text.startswith((FENCE, "---")):
-        message = f"Front matter is TOML, between two lines of {FENCE}."
+        message = phrase("Front matter is TOML, between two lines of %(fence)s.", fence=FENCE)
         raise LectureError([Fault(path, 1, message)])
     read = _markdown if path.suffix.lower() == ".md" else _template
     try:
         slide = read(catalogue, folder, name, slugs, Settings(path, front_matter), body)
     except RecursionError as error:
-        raise InputError(f"{path} is nested too deeply.") from error
+        raise InputError(phrase("%(path)s is nested too deeply.", path=path)) from error
     if len(slide.facts.title) > MOST_TITLE_LETTERS:
-        message = f"The title will not fit: there is room for {MOST_TITLE_LETTERS} letters."
+        message = phrase(
+            "The title will not fit: there is room for %(most)s letters.", most=MOST_TITLE_LETTERS
+        )
         folder.remarks.append(Fault(path, None, message))
     return slide
 
@@ -64,7 +67,9 @@ def _markdown(
     figure = catalogue.slides.get(given.figure)
     if given.figure and not figure:
         hint = suggestion(given.figure, catalogue.slides)
-        message = f"There is no figure called “{given.figure}”. {hint}".strip()
+        message = sentences(
+            phrase("There is no figure called “%(name)s”.", name=given.figure), hint
+        )
         raise LectureError([settings.fault(["figure"], message)])
     targets = {slug: slug for slug in [*catalogue.slides, *slugs.values()]} | dict(slugs)
     document = Document(folder, settings.file, body, targets)
@@ -93,7 +98,7 @@ def _template(
     path = settings.file
     facts = settings.validate(Facts, settings.values)
     if facts.tab:
-        raise LectureError([settings.fault(["tab"], "Only a bench of the lab has a tab.")])
+        raise LectureError([settings.fault(["tab"], phrase("Only a bench of the lab has a tab."))])
     beside = path.with_name(path.stem.replace("-", "_") + ".py")
     python = _run(beside, folder.text(beside), catalogue) if folder.has(beside) else None
     return OwnSlide(
@@ -119,7 +124,7 @@ def _run(path: Path, source: str, catalogue: Catalogue) -> ModuleType:
         raise LectureError([fault_in_code(error, path)]) from error
     controls = getattr(module, "Controls", SlideControls)
     if not (isinstance(controls, type) and issubclass(controls, SlideControls)):
-        raise InputError(f"In {path}, Controls must extend SlideControls.")
+        raise InputError(phrase("In %(path)s, Controls must extend SlideControls.", path=path))
     return module
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from microgpt.errors import InputError
+from microgpt.phrases import phrase
 
 from ..rendering import documents
 from ..rendering.frames import slide_frame
@@ -60,7 +61,7 @@ def _misfits(talk: Talk, entry: Entry) -> Iterator[tuple[str, str]]:
             return
     view = talk.view(slide, query)
     if "prefix" in query and view.problem:
-        yield "prefix", f"Bad prefix: {view.problem}"
+        yield "prefix", phrase("Bad prefix: %(why)s", why=view.problem)
     drawn = slide.words and slide.words.figure if isinstance(slide, OwnSlide) else slide
     if drawn and drawn.chapter.name == TEXT_CHAPTER:
         return
@@ -73,4 +74,12 @@ def _misfits(talk: Talk, entry: Entry) -> Iterator[tuple[str, str]]:
     }
     for name, most in limits.items():
         if name in query and (getattr(view.state, name) or 0) > most:
-            yield name, f"Bad {name}: with “{view.model_name}” it is from 0 to {most} here."
+            yield (
+                name,
+                phrase(
+                    "Bad %(name)s: with “%(model)s” it is from 0 to %(most)s here.",
+                    name=name,
+                    model=view.model_name,
+                    most=most,
+                ),
+            )

@@ -10,6 +10,9 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from microgpt.phrases import phrase
+
+from ..rendering.validation import describe
 from .faults import MOST_FAULTS, Fault, LectureError, suggestion
 
 Key = str | int
@@ -25,7 +28,10 @@ class Settings:
             reason, _, place = str(error).partition(" (at ")
             found = re.match(r"line (\d+)", place)
             line = int(found[1]) if found else text.rstrip().count("\n") + 1
-            message = f"This is not TOML: {reason}. Is a quote, a comma or a bracket missing?"
+            message = phrase(
+                "This is not TOML: %(reason)s. Is a quote, a comma or a bracket missing?",
+                reason=reason,
+            )
             raise LectureError([Fault(file, line, message)]) from error
 
     def fault(self, keys: Iterable[Key], message: str) -> Fault:
@@ -39,9 +45,9 @@ class Settings:
             faults = []
             for each in error.errors()[:MOST_FAULTS]:
                 name = str(each["loc"][0]) if each["loc"] else ""
-                message = f"Bad {name}: {each['msg']}." if name else f"{each['msg']}."
+                message: str = describe([{**each, "loc": [name]}]) if name else f"{each['msg']}."
                 if each["type"] == "missing":
-                    message = f"“{name}” is missing."
+                    message = phrase("“%(name)s” is missing.", name=name)
                 elif each["type"] == "extra_forbidden":
                     message = unknown_field(name, form.model_fields)
                 faults.append(self.fault([*at, name], message))
@@ -64,8 +70,8 @@ class Settings:
 
 def unknown_field(name: str, known: Iterable[str]) -> str:
     known = list(known)
-    hint = suggestion(name, known, f"The fields are {', '.join(known)}.")
-    return f"There is no field “{name}” here. {hint}"
+    hint = suggestion(name, known, phrase("The fields are %(choices)s.", choices=", ".join(known)))
+    return phrase("There is no field “%(name)s” here. %(hint)s", name=name, hint=hint)
 
 
 def _holds(values: Any, keys: list[Key]) -> bool:

@@ -17,7 +17,8 @@ from microgpt.phrases import from_data, phrase
 from ..errors import UnknownNameError
 from ..languages.locales import Locales
 from .front_matter import split_front_matter
-from .state import SlideControls, describe
+from .state import SlideControls
+from .validation import describe
 
 Input = Literal["prefix", "position", "temperature", "model", "step"]
 

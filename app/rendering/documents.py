@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from microgpt.errors import InputError
+from microgpt.phrases import phrase, sentences
 
 from .catalogue import Chapter
 from .frames import Frame, listing_frame, questions_frame, slide_frame
@@ -45,10 +46,10 @@ def draw(
         if isinstance(error, InputError) or not (isinstance(slide, OwnSlide) and slide.source):
             raise
         # A lecturer's own code, in a state that was not rehearsed.
-        message = f"“{entry.title}” cannot be drawn in this state."
+        message: str = phrase("“%(title)s” cannot be drawn in this state.", title=entry.title)
         if talk.role != "student":
             file, line = where_raised(error, slide.path.parent) or (slide.path, 1)
-            message += f" {file.name}:{line}: {type(error).__name__}: {error}"
+            message = sentences(message, f"{file.name}:{line}: {type(error).__name__}: {error}")
         raise InputError(message) from error
 
 

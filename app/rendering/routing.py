@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from pydantic_core import to_json
 
+from microgpt.phrases import phrase
+
 from ..errors import UnknownNameError
 
 if TYPE_CHECKING:
@@ -83,7 +85,7 @@ class Routes:
             return route, ""
         if route := self.by_pattern.get(f"{folder}/{{slug}}"):
             return route, last
-        raise UnknownNameError(f"There is no page at {path}.")
+        raise UnknownNameError(phrase("There is no page at %(path)s.", path=path))
 
 
 def is_for_a_script(path: str) -> bool:

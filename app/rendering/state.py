@@ -1,6 +1,6 @@
 """What a URL can say: the state that slides share, and the controls that each slide adds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from enum import Enum
 from functools import cache
 from typing import Annotated, Any, ClassVar, Self
@@ -10,6 +10,8 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from microgpt.analysis.ablation import Edit
 from microgpt.errors import InputError
 from microgpt.recipes import MAX_TEMPERATURE
+
+from .validation import describe
 
 MOST_TYPED = 200
 MOST_PROMPT_CHARACTERS = 4000
@@ -133,8 +135,3 @@ def model_fields(controls: type[SlideControls]) -> list[str]:
 
 def as_query(settings: Mapping[str, Setting]) -> dict[str, str]:
     return {name: str(value) for name, value in settings.items()}
-
-
-def describe(faults: Sequence[Mapping[str, Any]]) -> str:
-    """Pydantic's errors, as sentences."""
-    return " ".join(f"Bad {fault['loc'][-1]}: {fault['msg']}." for fault in faults)

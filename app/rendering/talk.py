@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from microgpt.errors import InputError
+from microgpt.phrases import phrase
 from microgpt.tracing.program import Program
 
 from ..errors import UnknownNameError, status_of
@@ -39,7 +40,7 @@ class Talk:
             route, slug = routes.find(path)
             return Reply.of(route.answer(Visit(self.as_asked(query), path, query, slug)))
         except InputError as error:
-            return self.refusal(path, error)
+            return self.speaking(query).refusal(path, error)
 
     def giving(self, lecture: Lecture) -> "Talk":
         """With this lecture, unless a query names another."""
@@ -52,13 +53,24 @@ class Talk:
         tag = query.get("lang")
         return replace(talk, language=self.lecture.catalogue.languages[tag]) if tag else talk
 
+    def speaking(self, query: Mapping[str, str]) -> "Talk":
+        """In the language that the query names, if there is one by that name."""
+        languages, tag = self.lecture.catalogue.languages, query.get("lang", "")
+        return replace(self, language=languages[tag]) if tag in languages.tags else self
+
     def _with_lecture(self, name: str | None) -> "Talk":
         if not name or name == self.lecture.name:
             return self
         lectures = {lecture.name: lecture for lecture in self.offered}
         if name not in lectures:
-            choices = f"The lectures are {', '.join(lectures or [self.lecture.name])}."
-            raise UnknownNameError(f"There is no lecture called “{name}”. {choices}")
+            choices = phrase(
+                "The lectures are %(choices)s.", choices=", ".join(lectures or [self.lecture.name])
+            )
+            raise UnknownNameError(
+                phrase(
+                    "There is no lecture called “%(name)s”. %(choices)s", name=name, choices=choices
+                )
+            )
         return replace(self, lecture=lectures[name])
 
     def opened(self, entry: Entry, query: Mapping[str, str]) -> Mapping[str, str]:
@@ -87,7 +99,7 @@ class Talk:
         return list(dict.fromkeys(named))
 
     def refusal(self, path: str, error: InputError) -> Reply:
-        reason = printable(str(error))
+        reason = printable(self.language.said(str(error)))
         if is_for_a_script(path):
             return Reply.of({"detail": reason, **error.details}, status_of(error))
         page = Visit(self, path, {}, "").page("refusal.html", reason=reason)

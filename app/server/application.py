@@ -14,12 +14,13 @@ from fastapi.responses import Response
 from fastapi.staticfiles import StaticFiles
 
 from microgpt.errors import InputError
+from microgpt.phrases import phrase
 from microgpt.store.model_file import SHIPPED
 
 from ..errors import UnknownNameError
 from ..lectures.folder import Folder
-from ..rendering.state import describe
 from ..rendering.talk import Talk
+from ..rendering.validation import describe
 from ..store.storage import SAVE_SECONDS
 from ..training.lists import Lists
 from .classroom import Classroom
@@ -30,7 +31,7 @@ from .guard import LOOPBACK_HOSTS, Guard
 from .render_pool import RenderPool
 from .routes import api, gpt2, guesses, lecture, lists, models, pages, training
 from .routes import classroom as classroom_routes
-from .routes.dependencies import only_whole_characters
+from .routes.dependencies import in_its_language, only_whole_characters
 from .scheduling import is_large
 from .trainer import Trainer
 from .watcher import Watcher
@@ -128,11 +129,14 @@ async def _warm_up(app: FastAPI) -> AsyncIterator[None]:
 
 
 def _refuse_unknown_page(request: Request, error: Exception) -> Response:
-    return _refuse(request, UnknownNameError(f"There is no page at {request.scope['path']}."))
+    return _refuse(
+        request,
+        UnknownNameError(phrase("There is no page at %(path)s.", path=request.scope["path"])),
+    )
 
 
 def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         error = InputError(describe(error.errors()))
     assert isinstance(error, InputError)
-    return pages.as_response(request.app.state.talk.refusal(request.scope["path"], error))
+    return pages.as_response(in_its_language(request).refusal(request.scope["path"], error))

@@ -8,9 +8,12 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from microgpt.phrases import phrase
+
 from ..rendering.routing import Visit, is_for_a_script
 from .classroom import Classroom
 from .guard import is_lecturer
+from .routes.dependencies import in_its_language
 
 OPEN_TO_ALL = ("/static/", "/fonts/")  # the same in every copy, and the code's page needs them
 MOST_WRONG_GUESSES = 10  # from one address, in each period
@@ -60,11 +63,11 @@ class Door:
             self.wrong_guesses, self.period_ends = {}, now + PERIOD_SECONDS
         wrong = self.wrong_guesses.get(address, 0)
         if wrong >= MOST_WRONG_GUESSES:
-            return _ask(request, "Too many wrong codes. Try again in a minute.", 429)
+            return _ask(request, phrase("Too many wrong codes. Try again in a minute."), 429)
         if _same("".join(guess.split()).upper(), self.code):
             return None
         self.wrong_guesses[address] = wrong + 1
-        return _ask(request, "That is not this talk’s code.")
+        return _ask(request, phrase("That is not this talk’s code."))
 
 
 def _redirect(url: URL) -> Response:
@@ -78,9 +81,10 @@ def _same(given: str, secret: str) -> bool:
 
 
 def _ask(request: Request, problem: str = "", status: int = 403) -> Response:
+    talk = in_its_language(request)
     if is_for_a_script(request.scope["path"]):
-        detail = problem or "This talk needs its code. Reload the page to enter it."
-        return JSONResponse({"detail": detail, "needs_code": True}, status)
+        detail = problem or phrase("This talk needs its code. Reload the page to enter it.")
+        return JSONResponse({"detail": talk.language.said(detail), "needs_code": True}, status)
     state = {k: v for k, v in request.query_params.items() if k not in ("code", "cookie")}
-    visit = Visit(request.app.state.talk, request.scope["path"], state, "")
+    visit = Visit(talk, request.scope["path"], state, "")
     return HTMLResponse(visit.page("door.html", problem=problem, state=state), status)

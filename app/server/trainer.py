@@ -5,6 +5,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 
 from microgpt.errors import InputError
+from microgpt.phrases import phrase
 from microgpt.store.model import Snapshot
 
 from ..store.library import Library
@@ -69,7 +70,7 @@ class Trainer(Runs):
         try:
             failure = _relay(run, job, pipe)
         except (EOFError, OSError):
-            failure = "The training process stopped without saying why."
+            failure = phrase("The training process stopped without saying why.")
         with self._lock:
             if run.is_stopping:
                 self._kill_worker()
@@ -86,4 +87,4 @@ def _relay(run: Run, job: object, pipe: Connection) -> str | None:
         if run.is_stopping and not has_asked:
             pipe.send(None)
             has_asked = True
-    return str(message) if message else None
+    return message if isinstance(message, str) else None

@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Callable
 
 from microgpt.errors import InputError
+from microgpt.phrases import phrase
 
 from ..lectures.faults import LectureError
 from ..lectures.folder import Folder
@@ -38,7 +39,9 @@ class Watcher:
             self.faults = [printable(str(error))]
         except Exception as error:  # the next save must still be seen
             traceback.print_exc()
-            self.faults = [printable(f"The lecture could not be read: {error!r}")]
+            self.faults = [
+                printable(phrase("The lecture could not be read: %(error)s", error=repr(error)))
+            ]
         else:
             self._publish(self._talk)
             self.faults = []

@@ -9,6 +9,7 @@ from pathlib import Path
 from microgpt.analysis.examples import Examples, examples_for
 from microgpt.errors import InputError
 from microgpt.lists.bundled import bundled_fingerprints, fingerprint
+from microgpt.phrases import phrase
 from microgpt.recipes import TINY_GPT
 from microgpt.store import model_file
 from microgpt.store.caches import per_model
@@ -90,7 +91,14 @@ class Library:
                 return self._as_shown(self._in_memory[name])
             if path := self.storage.models().get(name):
                 return self._as_shown(_for_names(self.storage.open(path)))
-        raise UnknownModelError(f"There is no model called “{name}”. {self._choices()}", name)
+        raise UnknownModelError(
+            phrase(
+                "There is no model called “%(name)s”. %(choices)s",
+                name=name,
+                choices=self._choices(),
+            ),
+            name,
+        )
 
     def examples(self, model: Model) -> Examples:
         return _without_its_list(model) if self.is_for_others else self._own_examples(model)
@@ -111,7 +119,9 @@ class Library:
                 raise
             self._unsaved += 1
             self._lists_in_memory[fingerprint(names)] = tuple(names)
-            return self._hold(model, wanted), f"{error} Download it, or it ends with this server."
+            return self._hold(model, wanted), phrase(
+                "%(error)s Download it, or it ends with this server.", error=str(error)
+            )
 
     def offer(self, name: str, model: Model) -> None:
         """Under that very name, and without saving it."""
@@ -122,7 +132,7 @@ class Library:
 
     def delete(self, name: str) -> None:
         if not self.is_deletable(name):
-            raise UnknownNameError(f"“{name}” is not one of your saved models.")
+            raise UnknownNameError(phrase("“%(name)s” is not one of your saved models.", name=name))
         self.storage.delete(self.storage.models()[name])
         if name == self.default:
             self.default = model_file.SHIPPED[0]
@@ -145,12 +155,14 @@ class Library:
         return name
 
     def _choices(self) -> str:
-        return f"The models are {', '.join(self.names)}."
+        return phrase("The models are %(choices)s.", choices=", ".join(self.names))
 
 
 def _for_names(model: Model) -> Model:
     if model.recipe.is_gpt2:
-        raise InputError("That model continues text. Open it with: microgpt-talk --model FILE")
+        raise InputError(
+            phrase("That model continues text. Open it with: microgpt-talk --model FILE")
+        )
     return model
 
 
@@ -167,4 +179,8 @@ def _with_list_unnamed(model: Model) -> Model:
 
 
 def _unnamed(info: ListInfo) -> ListInfo:
-    return info if info.sha256 in bundled_fingerprints() else replace(info, name="a private file")
+    return (
+        info
+        if info.sha256 in bundled_fingerprints()
+        else replace(info, name=phrase("a private file"))
+    )

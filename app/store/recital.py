@@ -1,6 +1,7 @@
 """Whether a model would give away a list of the user's, just by writing names."""
 
 from microgpt.lists.bundled import bundled_fingerprints
+from microgpt.phrases import phrase
 from microgpt.recipes import LIMITS
 from microgpt.sampling.sampler import Sampler, write_names
 from microgpt.store.caches import per_model
@@ -13,6 +14,12 @@ NAMES_WRITTEN = 200  # at each temperature
 RECITED_SHARE = 0.1  # of the list; or, of a long one, of the names written
 MANY_PASSES = 10
 NAMES_A_PASS = 10  # the shorter a list, the fewer passes it takes to learn by heart
+WHICH = {  # by (is a text, is the latest)
+    (False, True): phrase("its list"),
+    (False, False): phrase("an earlier list"),
+    (True, True): phrase("its text"),
+    (True, False): phrase("an earlier text"),
+}
 
 
 @per_model(16)
@@ -21,27 +28,38 @@ def recital(model: Model, library: Library) -> str:
     for learned in model.learned_from:
         if learned.sha256 in bundled_fingerprints():
             continue
-        what = "text" if model.recipe.is_gpt2 else "list"
-        which = f"its {what}" if learned.sha256 == model.trained_on.sha256 else f"an earlier {what}"
+        which = WHICH[model.recipe.is_gpt2, learned.sha256 == model.trained_on.sha256]
         if names := library.list_with(learned.sha256):
             listed = {name[: model.config.block_size] for name in names}
             copied = len(listed & _written(model))
             if copied >= RECITED_SHARE * min(len(listed), NAMES_WRITTEN * len(TEMPERATURES)):
-                return f"recites {which}: in a trial it wrote {copied:,} of {len(listed):,} names."
+                return phrase(
+                    "recites %(which)s: in a trial it wrote %(copied)s of %(count)s names.",
+                    which=which,
+                    copied=format(copied, ","),
+                    count=format(len(listed), ","),
+                )
         elif (passes := _most_passes(model, learned)) > _many_passes(learned):
-            return (
-                f"may recite {which}: it read it up to {passes:,.0f} times, "
-                f"and that {what} is not here to check."
+            return phrase(
+                "may recite %(which)s: it read it up to %(passes)s times, and the original "
+                "is not here to check.",
+                which=which,
+                passes=format(passes, ",.0f"),
             )
     return ""
+
+
+def with_name(name: str, reason: str) -> str:
+    # Translators: a model, then "recites …" or "may recite …".
+    return phrase("“%(model)s” %(recites)s", model=name, recites=reason)
 
 
 def reason_not_to_export(library: Library, name: str) -> str:
     """An export shows two models' writing: the named one's, and in the last chapter another's."""
     if reason := recital(library.get(name), library):
-        return f"“{name}” {reason}"
+        return with_name(name, reason)
     if library.own_text_model and (reason := recital(library.own_text_model, library)):
-        return f"The text model {reason}"
+        return phrase("The text model %(recites)s", recites=reason)
     return ""
 
 

@@ -15,6 +15,7 @@ from platformdirs import user_data_path
 
 from microgpt.errors import InputError
 from microgpt.lists.bundled import fingerprint
+from microgpt.phrases import phrase
 from microgpt.store import model_file
 from microgpt.store.files import drafted, sweep_drafts
 from microgpt.store.model import Model
@@ -39,7 +40,8 @@ def tidy_name(wanted: str) -> str:
 
 def printable(text: str) -> str:
     """Python keeps a file name's bytes that are not UTF-8 as surrogates, which no page takes."""
-    return text.encode(errors="backslashreplace").decode().replace("\\udc", "\\x")
+    escaped = text.encode(errors="backslashreplace").decode().replace("\\udc", "\\x")
+    return text if escaped == text else escaped  # so that a phrase stays one
 
 
 class Storage:
@@ -62,7 +64,11 @@ class Storage:
         try:
             stat = path.stat()
         except OSError as error:
-            raise InputError(f"{path.name} cannot be opened: {error.strerror}.") from error
+            raise InputError(
+                phrase(
+                    "%(name)s cannot be opened: %(reason)s.", name=path.name, reason=error.strerror
+                )
+            ) from error
         return _open(path, stat.st_mtime_ns, stat.st_size)
 
     def save(self, model: Model, wanted: str, taken: Sequence[str], names: Sequence[str]) -> str:
@@ -85,7 +91,13 @@ class Storage:
                 undo.pop_all()
         except OSError as error:
             raise InputError(
-                printable(f"It could not be saved in {self.folder}: {error.strerror}.")
+                printable(
+                    phrase(
+                        "It could not be saved in %(folder)s: %(reason)s.",
+                        folder=self.folder,
+                        reason=error.strerror,
+                    )
+                )
             ) from error
         return path.stem
 
@@ -98,7 +110,13 @@ class Storage:
             path.unlink(missing_ok=True)
             self._drop_unused(its_lists)
         except OSError as error:
-            raise InputError(f"{path.stem} could not be deleted: {error.strerror}.") from error
+            raise InputError(
+                phrase(
+                    "%(name)s could not be deleted: %(reason)s.",
+                    name=path.stem,
+                    reason=error.strerror,
+                )
+            ) from error
 
     def sweep(self) -> None:
         """Removes what a kill left behind: drafts, and lists that no model learned from."""

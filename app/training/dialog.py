@@ -10,6 +10,7 @@ from microgpt.analysis.examples import Examples
 from microgpt.analysis.scores import Written
 from microgpt.errors import InputError
 from microgpt.lists.bundled import BUNDLED_LISTS
+from microgpt.phrases import phrase
 from microgpt.recipes import RECIPES, named_recipe
 from microgpt.store import model_file
 from microgpt.training.fine_tuning import Start
@@ -17,7 +18,6 @@ from microgpt.training.planning import choose_recipe
 
 from ..drawing.curves import progress
 from ..rendering.talk import Talk
-from ..store.library import Library
 from .lists import Lists
 from .runs import Run, Runs, Status, own_list
 
@@ -87,7 +87,7 @@ def report_on(talk: Talk, run: Run) -> RunReport:
     figure = progress(model, run.examples, losses) if model and losses else None
     return RunReport(
         status=status,
-        message=run.message,
+        message=talk.language.said(run.message),
         model=run.saved_as,
         step=len(losses),
         steps=run.plan.recipe.config.num_steps,
@@ -99,7 +99,7 @@ def report_on(talk: Talk, run: Run) -> RunReport:
     )
 
 
-def add_model_file(library: Library, content: bytes, name: str) -> SavedModel:
+def add_model_file(talk: Talk, content: bytes, name: str) -> SavedModel:
     try:
         with tempfile.TemporaryDirectory() as folder:  # safetensors reads metadata only from a file
             path = Path(folder, "upload")
@@ -107,10 +107,14 @@ def add_model_file(library: Library, content: bytes, name: str) -> SavedModel:
             model = model_file.load(path, shown_as=name)
     except OSError as error:
         raise InputError(
-            f"{name} could not be put in this machine’s temporary folder: {error.strerror}."
+            phrase(
+                "%(name)s could not be put in this machine’s temporary folder: %(reason)s.",
+                name=name,
+                reason=error.strerror,
+            )
         ) from error
-    saved_as, warning = library.add(model, name.removesuffix(model_file.SUFFIX))
-    return SavedModel(name=saved_as, warning=warning)
+    saved_as, warning = talk.library.add(model, name.removesuffix(model_file.SUFFIX))
+    return SavedModel(name=saved_as, warning=talk.language.said(warning))
 
 
 def form(talk: Talk) -> str:

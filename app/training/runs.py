@@ -10,6 +10,7 @@ from typing import Literal
 from microgpt.analysis.examples import Examples
 from microgpt.errors import InputError
 from microgpt.lists.bundled import bundled_fingerprints
+from microgpt.phrases import phrase
 from microgpt.recipes import Recipe
 from microgpt.store.model import Model, Snapshot
 from microgpt.training.fine_tuning import Start
@@ -21,7 +22,7 @@ from ..store.library import Library
 Status = Literal["running", "finished", "cancelled", "failed"]
 Job = tuple[tuple[str, ...], Recipe, str, Start | None]  # the arguments of `train`
 
-OUT_OF_MEMORY = "There is not enough memory. Try a smaller batch or model."
+OUT_OF_MEMORY = phrase("There is not enough memory. Try a smaller batch or model.")
 
 
 @dataclass
@@ -83,7 +84,7 @@ class Runs(ABC):
         run = Run(plan_for_names(*job), examples, name)
         with self._lock:
             if self.run and self.run.status == "running":
-                raise BusyError("A model is already training. Wait for it, or cancel it.")
+                raise BusyError(phrase("A model is already training. Wait for it, or cancel it."))
             self.run = run
             self._launch(run, job)
         return run
@@ -91,7 +92,7 @@ class Runs(ABC):
     def keep(self) -> Run:
         with self._lock:
             if not (self.run and self.run.status == "cancelled"):
-                raise InputError("There is no cancelled run to keep.")
+                raise InputError(phrase("There is no cancelled run to keep."))
             if self.run.can_be_kept:
                 self._save(self.run)
             return self.run

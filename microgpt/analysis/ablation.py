@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..arrays.parameters import Array
 from ..errors import InputError
+from ..phrases import phrase
 from ..store.caches import MEGABYTE, per_model
 from ..store.model import Model, Weights
 
@@ -23,9 +24,13 @@ class Edit(NamedTuple):
             matrix, cell, value = text.split(":")
             edit = cls(matrix, int(cell), float(value))
         except ValueError:
-            raise InputError(f"“{text}” is not an edit. One looks like wte:12:0.5.") from None
+            raise InputError(
+                phrase("“%(text)s” is not an edit. One looks like wte:12:0.5.", text=text)
+            ) from None
         if not abs(edit.value) <= LARGEST_EDIT:
-            raise InputError(f"A weight must be a number from −{LARGEST_EDIT} to {LARGEST_EDIT}.")
+            raise InputError(
+                phrase("A weight must be a number from −%(most)s to %(most)s.", most=LARGEST_EDIT)
+            )
         return edit
 
 
@@ -55,12 +60,20 @@ def _altered(model: Model, off: tuple[str, ...], edits: tuple[Edit, ...]) -> Mod
 
     for matrix, cell, value in edits:
         if matrix not in weights or not 0 <= cell < weights[matrix].size:
-            raise InputError(f"This model has no cell {cell} in “{matrix}” to edit.")
+            raise InputError(
+                phrase(
+                    "This model has no cell %(cell)s in “%(matrix)s” to edit.",
+                    cell=cell,
+                    matrix=matrix,
+                )
+            )
         own(matrix).flat[cell] = value
     head_dim = model.config.n_embd // model.config.n_head
     for part in off:
         if not (found := PART.fullmatch(part)):
-            raise InputError(f"“{part}” cannot be switched off. Try wpe, mlp0 or head0.2.")
+            raise InputError(
+                phrase("“%(part)s” cannot be switched off. Try wpe, mlp0 or head0.2.", part=part)
+            )
         name, columns = "wpe", slice(None)
         if found["mlp"]:
             name = f"layer{found['mlp']}.mlp_fc2"

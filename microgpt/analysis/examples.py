@@ -7,6 +7,7 @@ from statistics import median
 
 from ..arrays.batches import Corpus
 from ..lists.bundled import BUNDLED_LISTS, bundled_fingerprints, bundled_names
+from ..phrases import phrase
 from ..sampling.sampler import Sampler, write_names
 from ..store.caches import cached_property, per_model
 from ..store.model import Model
@@ -24,7 +25,7 @@ WORDS_TRIED = 64
 @dataclass(frozen=True, eq=False)
 class Examples:
     names: tuple[str, ...]
-    source: str = "its own list"  # completes "… names from"
+    source: str = phrase("its own list")  # completes "… names from"
     is_own: bool = True  # the very list that the model learned
     is_real: bool = True  # False when the model wrote them
     holds_out: bool = True  # False when the model was given them all
@@ -65,8 +66,8 @@ class Examples:
     def tested_are(self) -> str:
         """Completes "the loss on …". No slide chooses these words for itself."""
         if self.is_own:
-            return "unseen names" if self.are_unseen else "its training list"
-        return "US names" if self.is_real else "its own writing"
+            return phrase("unseen names") if self.are_unseen else phrase("its training list")
+        return phrase("US names") if self.is_real else phrase("its own writing")
 
     @property
     def surveyed(self) -> list[str]:
@@ -107,13 +108,13 @@ def examples_for(model: Model, own_list: tuple[str, ...] | None = None) -> Examp
     if list_id := bundled_fingerprints().get(model.trained_on.sha256):
         found = bundled_examples(list_id)
     elif model.trained_on.sha256 == MAKEMORE_NAMES and not own_list:
-        source = f"the bundled list ({BUNDLED_LISTS['names']})"
+        source = phrase("the bundled list (%(title)s)", title=BUNDLED_LISTS["names"])
         found = Examples(bundled_names(), source, is_own=False)
     else:
         found = Examples(own_list or ())
     if not (found.names and set(model.uchars).issuperset(found.uchars)):
         written = tuple(filter(None, write_names(model, [""] * ENOUGH_NAMES, Sampler())))
-        names, source = written or (model.uchars[0],), "the model’s own writing"
+        names, source = written or (model.uchars[0],), phrase("the model’s own writing")
         found = Examples(names, source, is_own=False, is_real=False, holds_out=False)
     return found.as_learned_by(model)
 

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from ..errors import InputError
+from ..phrases import phrase
 from ..recipes import Recipe
 from .adam import Adam
 from .batches import Batch
@@ -36,7 +37,13 @@ def watched(losses: Iterable[float], recipe: Recipe) -> Iterator[float]:
             recent += (loss - recent) / 10
             if not recent < DIVERGED * max(first, 2):  # so written, it catches NaN too
                 raise InputError(
-                    f"Training diverged at step {step:,}: the loss rose from {first:.2f} to "
-                    f"{loss:.3g}. Try a learning rate below {recipe.config.learning_rate}."
+                    phrase(
+                        "Training diverged at step %(step)s: the loss rose from %(first)s to "
+                        "%(loss)s. Try a learning rate below %(learning_rate)s.",
+                        step=format(step, ","),
+                        first=format(first, ".2f"),
+                        loss=format(loss, ".3g"),
+                        learning_rate=recipe.config.learning_rate,
+                    )
                 )
             yield loss

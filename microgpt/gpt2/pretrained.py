@@ -16,6 +16,7 @@ import safetensors
 
 from ..arrays.parameters import Parameters, shapes
 from ..errors import InputError
+from ..phrases import phrase
 from ..recipes import Hyperparameters
 from ..sampling.reader import Reader
 from ..store.files import sweep_drafts
@@ -83,7 +84,7 @@ def check_contents(folder: Path) -> None:
     """A changed byte among the weights would load without complaint, and give wrong numbers."""
     for name in FILES:
         if not is_intact(folder / name):
-            raise InputError(f"GPT-2’s {name} is damaged.")
+            raise InputError(phrase("GPT-2’s %(name)s is damaged.", name=name))
 
 
 def download(
@@ -114,14 +115,21 @@ def download(
             )
         except Exception as error:  # the hub's errors and its HTTP client's have no common base
             reason = str(error.__cause__ or error).partition("\n")[0]
-            raise InputError(f"The download of {name} failed: {reason}") from error
+            raise InputError(
+                phrase("The download of %(name)s failed: %(reason)s", name=name, reason=reason)
+            ) from error
         return Path(path)
 
     for name in FILES:
         if not is_intact(path := fetch(name, again=False)):
             on_damage(name)
             if not is_intact(fetch(name, again=True)):
-                raise InputError(f"{name} arrived damaged. Try again, perhaps on another network.")
+                raise InputError(
+                    phrase(
+                        "%(name)s arrived damaged. Try again, perhaps on another network.",
+                        name=name,
+                    )
+                )
     # The hub neither resumes nor removes a download that was killed.
     sweep_drafts(path.parents[2] / "blobs", "*.incomplete", seconds=10)
     return path.parent
@@ -136,7 +144,13 @@ class BytePairs:
     def encode(self, text: str) -> Ids:
         ids = tuple(self._tokenizer.encode(text or END_OF_TEXT).ids)
         if len(ids) > MOST_PROMPT_TOKENS:
-            raise InputError(f"That is {len(ids):,} tokens, and the limit is {MOST_PROMPT_TOKENS}.")
+            raise InputError(
+                phrase(
+                    "That is %(count)s tokens, and the limit is %(most)s.",
+                    count=format(len(ids), ","),
+                    most=MOST_PROMPT_TOKENS,
+                )
+            )
         return ids
 
     def decode(self, ids: Sequence[int]) -> str:
@@ -179,5 +193,11 @@ def load(folder: Path) -> Reader:
                 parameters[name].data[...] = tensor.T if name.startswith("layer") else tensor
         vocabulary = BytePairs(folder / "tokenizer.json")
     except (OSError, ValueError, KeyError, TypeError, safetensors.SafetensorError) as error:
-        raise InputError(f"The files in {folder} are not GPT-2 small's: {error}") from error
+        raise InputError(
+            phrase(
+                "The files in %(folder)s are not GPT-2 small's: %(error)s",
+                folder=folder,
+                error=str(error),
+            )
+        ) from error
     return Reader(SMALL, parameters, vocabulary, ROOM)

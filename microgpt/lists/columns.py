@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ..errors import InputError
+from ..phrases import in_a_row, phrase
 from . import cells
 from .rows import FileRow, quote
 
@@ -43,7 +44,10 @@ def choose_column(columns: list[Column], wanted: str | None) -> Column:
     candidates = _matching(columns, wanted) if wanted else _likeliest(columns)
     if len(candidates) > 1:
         raise AmbiguousColumnError(
-            f"More than one column could hold the names: {_describe(candidates)}. Choose one.",
+            phrase(
+                "More than one column could hold the names: %(choices)s. Choose one.",
+                choices=_describe(candidates),
+            ),
             [column.label for column in candidates],
         )
     return candidates[0]
@@ -66,7 +70,13 @@ def _matching(columns: list[Column], wanted: str) -> list[Column]:
     numbered = [column for column in columns if str(column.index + 1) == wanted]
     headed = [column for column in columns if column.heading.casefold() == wanted.casefold()]
     if not numbered and not headed:
-        raise InputError(f"There is no column {quote(wanted)}. Choose from {_describe(columns)}.")
+        raise InputError(
+            phrase(
+                "There is no column %(wanted)s. Choose from %(choices)s.",
+                wanted=quote(wanted),
+                choices=_describe(columns),
+            )
+        )
     return numbered or headed
 
 
@@ -78,17 +88,27 @@ def _likeliest(columns: list[Column]) -> list[Column]:
         candidates = [column for column in worded if len(columns) == 1 or not column.is_attribute]
     if not candidates:
         raise AmbiguousColumnError(
-            f"No column seems to hold names. The file has {_describe(columns)}.",
+            phrase(
+                "No column seems to hold names. The file has %(choices)s.",
+                choices=_describe(columns),
+            ),
             [column.label for column in columns],
         )
     return [column for column in candidates if column.is_mostly(cells.could_be_name)] or candidates
 
 
 def _describe(columns: list[Column]) -> str:
-    described = [
-        (quote(column.label) if column.label == column.heading else f"column {column.label}")
-        + (f" (starts with {quote(column.values[0])})" if column.values else " (empty)")
-        for column in columns[:COLUMNS_IN_A_MESSAGE]
-    ]
-    more = len(columns) - len(described)
-    return ", ".join(described) + (f" and {more:,} more" if more else "")
+    described = in_a_row([_describe_one(column) for column in columns[:COLUMNS_IN_A_MESSAGE]])
+    if (more := len(columns) - COLUMNS_IN_A_MESSAGE) > 0:
+        return phrase("%(columns)s and %(more)s more", columns=described, more=format(more, ","))
+    return described
+
+
+def _describe_one(column: Column) -> str:
+    is_headed = column.label == column.heading
+    name = quote(column.label) if is_headed else phrase("column %(number)s", number=column.label)
+    if column.values:
+        return phrase(
+            "%(column)s (starts with %(text)s)", column=name, text=quote(column.values[0])
+        )
+    return phrase("%(column)s (empty)", column=name)

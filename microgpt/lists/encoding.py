@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from ..errors import InputError
+from ..phrases import phrase
 from .rows import quote
 
 # Hardly anything is saved in these, and short Western or Russian lists get taken for them.
@@ -52,10 +53,15 @@ def _decode_as(content: bytes, encoding: str) -> str:
         text = content.decode(encoding)
         text.encode()  # UTF-7 and its like let half a character through.
     except UnicodeError as error:
-        raise InputError(f"The file is not valid {encoding}. Save it again as UTF-8.") from error
+        raise InputError(
+            phrase("The file is not valid %(encoding)s. Save it again as UTF-8.", encoding=encoding)
+        ) from error
     except (LookupError, ValueError) as error:
         raise InputError(
-            f"There is no encoding {quote(encoding)}. Try one such as utf-8 or windows-1252."
+            phrase(
+                "There is no encoding %(encoding)s. Try one such as utf-8 or windows-1252.",
+                encoding=quote(encoding),
+            )
         ) from error
     return text.removeprefix("\ufeff")
 
@@ -71,7 +77,9 @@ def _likely_encodings(content: bytes) -> list[str]:
         exclude_encodings=LOOKALIKES,
     )
     if guesses[0]["encoding"] is None:
-        raise InputError("The file is not text or an xlsx workbook. Save the list as CSV or xlsx.")
+        raise InputError(
+            phrase("The file is not text or an xlsx workbook. Save the list as CSV or xlsx.")
+        )
     least = guesses[0]["confidence"] * CLOSE_CONFIDENCE
     return [
         name for guess in guesses if guess["confidence"] >= least and (name := guess["encoding"])

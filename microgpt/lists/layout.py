@@ -5,6 +5,7 @@ from itertools import dropwhile, takewhile
 from statistics import median_high, median_low
 
 from ..errors import InputError
+from ..phrases import phrase
 from . import cells
 from .columns import choose_column, find_columns
 from .header import find_header
@@ -32,7 +33,7 @@ def find_layout(rows: list[FileRow], wanted: str | None) -> Layout:
     start = 0 if header_at is None else header_at + 1
     sample = rows[start : start + SAMPLE_ROWS]
     if not sample:
-        raise InputError("The list is empty. Put one name on each line.")
+        raise InputError(phrase("The list is empty. Put one name on each line."))
 
     columns = find_columns(header, sample)
     column = choose_column(columns, wanted)
@@ -43,8 +44,10 @@ def find_layout(rows: list[FileRow], wanted: str | None) -> Layout:
     if header or not wanted:
         _check_width(rows[start:end], max(usual.width, len(header.cells) if header else 0))
 
-    margins = {at: "header" if at == header_at else "title" for at in range(start)}
-    margins |= dict.fromkeys(range(end, len(rows)), "footer")
+    margins: dict[int, str] = {
+        at: phrase("header") if at == header_at else phrase("title") for at in range(start)
+    }
+    margins |= dict.fromkeys(range(end, len(rows)), phrase("footer"))
     if header is None and usual.filled == 1 and len(columns) == 1:
         return Layout(None, rows, margins, column.index, None, ())
     label = column.label if header or usual.filled > 1 else None
@@ -102,8 +105,12 @@ def _one_name_a_row(rows: list[FileRow]) -> list[FileRow]:
     """Turn "emma, olivia, ava", alone or below titles, into three rows."""
     if len(rows) == 1 and len(rows[0].filled) == 1 and " " in rows[0].text:
         raise InputError(
-            f"Row {rows[0].number} ({quote(rows[0].text)}) could be one name or several. "
-            "Put one name on each row, or commas between them."
+            phrase(
+                "Row %(row)s (%(text)s) could be one name or several. Put one name on "
+                "each row, or commas between them.",
+                row=rows[0].number,
+                text=quote(rows[0].text),
+            )
         )
     above = list(takewhile(_is_caption, rows[:-1][:MARGIN_ROWS]))
     lines = rows[len(above) :]
@@ -137,6 +144,10 @@ def _check_width(body: list[FileRow], width: int) -> None:
     for row in body:
         if len(row.cells) > width and any(row.cells[width:]):
             raise InputError(
-                f"Row {row.number} ({quote(row.text)}) has more columns than the other rows. Put "
-                "one name on each row, in double quotes if the separator is part of it."
+                phrase(
+                    "Row %(row)s (%(text)s) has more columns than the other rows. Put one "
+                    "name on each row, in double quotes if the separator is part of it.",
+                    row=row.number,
+                    text=quote(row.text),
+                )
             )

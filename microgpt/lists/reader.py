@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import InputError
+from ..phrases import phrase
 from ..vocabulary import alphabet_of
 from . import cells
 from .columns import WHOLE_LINE
@@ -68,7 +69,9 @@ def read_bytes(path: Path) -> bytes:
         with path.open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)  # A pipe has no size to check beforehand.
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+        raise InputError(
+            phrase("Cannot read %(path)s: %(reason)s.", path=path, reason=error.strerror)
+        ) from error
     _check_size(len(content))
     return content
 
@@ -100,8 +103,10 @@ def read_names(
         if column or not is_prose(text):
             raise
         raise InputError(
-            "This looks like running text, not a list with one name on each row. To train on a "
-            "text, run: microgpt-talk train FILE --recipe tiny-gpt"
+            phrase(
+                "This looks like running text, not a list with one name on each row. To "
+                "train on a text, run: microgpt-talk train FILE --recipe tiny-gpt"
+            )
         ) from error
     return replace(found, columns=(*found.columns, WHOLE_LINE)) if found.columns[1:] else found
 
@@ -126,16 +131,24 @@ def _read_layout(layout: Layout, keep_case: bool, put_back: Collection[int]) -> 
     names, left_out = _gather(layout, keep_case, frozenset(put_back))
     name_list = NameList(tuple(names), layout.column_label, tuple(left_out), layout.column_labels)
     if not name_list.names:
-        place = (
-            "The list" if layout.column_label is None else f"Column {quote(layout.column_label)}"
+        if layout.column_label is None:
+            raise InputError(phrase("The list holds no names. A name needs at least one letter."))
+        raise InputError(
+            phrase(
+                "Column %(column)s holds no names. A name needs at least one letter.",
+                column=quote(layout.column_label),
+            )
         )
-        raise InputError(f"{place} holds no names. A name needs at least one letter.")
     if len(name_list.names) > MAX_NAMES:
         raise too_many_names()
     if len(name_list.alphabet) > MAX_ALPHABET:
         raise InputError(
-            f"The names use {len(name_list.alphabet):,} distinct characters, and the limit is "
-            f"{MAX_ALPHABET:,}. Use a part of the list."
+            phrase(
+                "The names use %(count)s distinct characters, and the limit is %(most)s. "
+                "Use a part of the list.",
+                count=format(len(name_list.alphabet), ","),
+                most=format(MAX_ALPHABET, ","),
+            )
         )
     return name_list
 
@@ -143,7 +156,10 @@ def _read_layout(layout: Layout, keep_case: bool, put_back: Collection[int]) -> 
 def _check_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise InputError(
-            f"The file is larger than {MAX_FILE_BYTES // MEGABYTE} MB. Use a part of it."
+            phrase(
+                "The file is larger than %(most)s MB. Use a part of it.",
+                most=MAX_FILE_BYTES // MEGABYTE,
+            )
         )
 
 
@@ -174,18 +190,18 @@ def _reason_to_leave_out(
     cell: str, row: FileRow, header_cells: tuple[str, ...] | None
 ) -> str | None:
     if row.cells == header_cells:
-        return "repeated header"
+        return phrase("repeated header")
     if cell in cells.MISSING_VALUES:
-        return "no name"
+        return phrase("no name")
     if cell.isalpha():  # Most names need none of the rest.
         return None
     if not cells.has_letters(cell):
-        return "no name"
+        return phrase("no name")
     if cell in cells.NOT_A_STUDENT:
         return "not a student"
     if cell.startswith("#") or row.cells[0].startswith("# "):
-        return "comment"
-    return "title" if cell.endswith(":") else None
+        return phrase("comment")
+    return phrase("title") if cell.endswith(":") else None
 
 
 def _spell(cell: str, row: FileRow, keep_case: bool) -> str:
@@ -195,8 +211,14 @@ def _spell(cell: str, row: FileRow, keep_case: bool) -> str:
     name = unicodedata.normalize("NFC", name)
     if len(name) > MAX_NAME_LENGTH:
         raise InputError(
-            f"Row {row.number} ({quote(name)}) has {len(name):,} characters, and the limit for "
-            f"a name is {MAX_NAME_LENGTH}. Put one name on each row."
+            phrase(
+                "Row %(row)s (%(name)s) has %(count)s characters, and the limit for a "
+                "name is %(most)s. Put one name on each row.",
+                row=row.number,
+                name=quote(name),
+                count=format(len(name), ","),
+                most=MAX_NAME_LENGTH,
+            )
         )
     return name
 
@@ -204,19 +226,31 @@ def _spell(cell: str, row: FileRow, keep_case: bool) -> str:
 def _tidy(name: str, row: FileRow) -> str:
     if cells.is_formula(name):
         raise InputError(
-            f"Row {row.number} has a formula with no stored value. Open the file in a spreadsheet "
-            "program and save it again, which stores the value of every formula."
+            phrase(
+                "Row %(row)s has a formula with no stored value. Open the file in a "
+                "spreadsheet program and save it again, which stores the value of every "
+                "formula.",
+                row=row.number,
+            )
         )
     if SEVERAL_VALUES.search(name):
         raise InputError(
-            f"Row {row.number} has several values where a name should be: {quote(name)}. "
-            "Put one name on each row, and use one separator throughout."
+            phrase(
+                "Row %(row)s has several values where a name should be: %(name)s. Put one "
+                "name on each row, and use one separator throughout.",
+                row=row.number,
+                name=quote(name),
+            )
         )
     name = " ".join(name.translate(TYPOGRAPHY).split())
     if DAMAGE.search(name):
         raise InputError(
-            f"Row {row.number} ({quote(name)}) has a damaged character. "
-            "Correct it, and save the file as UTF-8."
+            phrase(
+                "Row %(row)s (%(name)s) has a damaged character. Correct it, and save the "
+                "file as UTF-8.",
+                row=row.number,
+                name=quote(name),
+            )
         )
     quoted = QUOTED.fullmatch(name)
     return quoted[2].strip() if quoted else name

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..phrases import phrase
 from .limits import MAX_NAMES
 
 SAMPLE_ROWS = 500  # Enough to judge a separator or a column by.
@@ -46,7 +47,11 @@ def check_row_count(count: int) -> None:
 
 
 def too_many_names() -> InputError:
-    return InputError(f"The list has more than {MAX_NAMES:,} names. Use a part of it.")
+    return InputError(
+        phrase(
+            "The list has more than %(most)s names. Use a part of it.", most=format(MAX_NAMES, ",")
+        )
+    )
 
 
 def quote(text: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ..errors import InputError
+from ..phrases import phrase
 from .columns import WHOLE_LINE, AmbiguousColumnError
 from .encoding import decode as decode
 from .limits import MAX_NAMES
@@ -33,7 +34,9 @@ SIGN_OF_A_TABLE = re.compile(r"\S\t|[,;|]\"?[^\W\d]")
 
 def read_text(text: str, column: str | None) -> list[FileRow]:
     if MARKUP.match(text):
-        raise InputError("The file looks like JSON, HTML or RTF. Save the list as text or CSV.")
+        raise InputError(
+            phrase("The file looks like JSON, HTML or RTF. Save the list as text or CSV.")
+        )
     text = RARE_LINE_BREAK.sub("\n", text.replace("\r\n", "\n").replace("\r", "\n"))
     text = EMAIL_AFTER_NAME.sub("", text)
     text = BULLET.sub("", SPACE_AFTER_QUOTE.sub('"', text.rstrip()))
@@ -75,8 +78,11 @@ def _check_numbers_are_counts(lines: list[str]) -> None:
     has_repeats = len({match[1] for match in matches}) < len(matches)
     if len(matches) > len(lines) / 2 and (has_repeats or not is_ranked):
         raise AmbiguousColumnError(
-            f"The number in {quote(matches[0][0])} could be part of the name, or a count. "
-            f"Choose {quote(WHOLE_LINE)} to keep the numbers, or column 1 to drop them.",
+            phrase(
+                "The number in %(text)s could be part of the name, or a count. Choose "
+                "'whole line' to keep the numbers, or column 1 to drop them.",
+                text=quote(matches[0][0]),
+            ),
             [WHOLE_LINE, "1"],
         )
 
@@ -91,6 +97,10 @@ def _split(text: str, separator: str) -> Iterator[FileRow]:
                 yield FileRow(number, cells)
     except csv.Error as error:
         raise InputError(
-            f"Row {number + 1} has a stray quotation mark, or is far too long ({error}). "
-            "Correct or remove it."
+            phrase(
+                "Row %(row)s has a stray quotation mark, or is far too long (%(error)s). "
+                "Correct or remove it.",
+                row=number + 1,
+                error=str(error),
+            )
         ) from error

@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any
 
 from ..errors import InputError
+from ..phrases import phrase
 from .header import has_name_header
 from .limits import MAX_UNPACKED_BYTES, MAX_WORKBOOK_CELLS, MEGABYTE
 from .rows import FileRow, LeftOut, quote
@@ -32,19 +33,26 @@ def read_workbook(content: bytes) -> tuple[list[FileRow], list[LeftOut]]:
         raise
     except Exception as error:  # A damaged workbook raises anything from KeyError to zlib.error.
         raise InputError(
-            "The file is a damaged workbook or another kind of zip archive. "
-            "Save the list as CSV or xlsx."
+            phrase(
+                "The file is a damaged workbook or another kind of zip archive. Save the "
+                "list as CSV or xlsx."
+            )
         ) from error
     if not sheets:
         return [], []
     candidates = [title for title, rows in sheets.items() if has_name_header(rows)] or list(sheets)
     if len(candidates) > 1:
         raise InputError(
-            f"More than one sheet could hold the names: {', '.join(map(quote, candidates))}. "
-            "Save one of them as a file of its own."
+            phrase(
+                "More than one sheet could hold the names: %(choices)s. Save one of them "
+                "as a file of its own.",
+                choices=", ".join(map(quote, candidates)),
+            )
         )
     chosen = sheets.pop(candidates[0])
-    return chosen, [LeftOut(rows[0].number, title, "other sheet") for title, rows in sheets.items()]
+    return chosen, [
+        LeftOut(rows[0].number, title, phrase("other sheet")) for title, rows in sheets.items()
+    ]
 
 
 def _check_unpacked_size(content: bytes) -> None:
@@ -52,8 +60,11 @@ def _check_unpacked_size(content: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(
-                f"The workbook unpacks to more than {MAX_UNPACKED_BYTES // MEGABYTE} MB. "
-                "Save the column of names as CSV."
+                phrase(
+                    "The workbook unpacks to more than %(most)s MB. Save the column of "
+                    "names as CSV.",
+                    most=MAX_UNPACKED_BYTES // MEGABYTE,
+                )
             )
 
 
@@ -128,6 +139,8 @@ def _padded(row: FileRow, width: int) -> FileRow:
 def _check_cell_count(count: int) -> None:
     if count > MAX_WORKBOOK_CELLS:
         raise InputError(
-            f"The sheet spans more than {MAX_WORKBOOK_CELLS:,} cells. "
-            "Save the column of names as CSV."
+            phrase(
+                "The sheet spans more than %(most)s cells. Save the column of names as CSV.",
+                most=format(MAX_WORKBOOK_CELLS, ","),
+            )
         )

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..phrases import in_a_row, phrase, sentences
 from ..store.model import Model
 
 MOST_NAMED = 3
@@ -24,13 +25,23 @@ def clean(model: Model, typed: str) -> Prefix:
     letters, extra = known[: model.max_letters], known[model.max_letters :]
     problems = []
     if unknown := list(dict.fromkeys(c for c in folded if c not in model.ids)):
-        named = ", ".join(map(_describe, unknown[:MOST_NAMED]))
-        more = f" or {len(unknown) - MOST_NAMED} more" if len(unknown) > MOST_NAMED else ""
-        problems.append(f"No token for {named}{more}.")
+        named = in_a_row([_describe(character) for character in unknown[:MOST_NAMED]])
+        more = len(unknown) - MOST_NAMED
+        problems.append(
+            phrase("No token for %(letters)s or %(more)s more.", letters=named, more=more)
+            if more > 0
+            else phrase("No token for %(letters)s.", letters=named)
+        )
     if extra:
         shown = extra if len(extra) <= 5 else extra[:4] + "…"
-        problems.append(f"At most {model.max_letters} letters: no room for “{shown}”.")
-    return Prefix(letters, extra, " ".join(problems) or None)
+        problems.append(
+            phrase(
+                "At most %(most)s letters: no room for “%(letters)s”.",
+                most=model.max_letters,
+                letters=shown,
+            )
+        )
+    return Prefix(letters, extra, sentences(*problems) or None)
 
 
 def require_clean(model: Model, typed: str) -> str:
@@ -48,6 +59,6 @@ def require_known(model: Model, names: Iterable[str]) -> None:
 
 def _describe(character: str) -> str:
     if character == " ":
-        return "a space"
+        return phrase("a space")
     is_visible = unicodedata.category(character)[0] not in "CMZ"
-    return f"“{character}”" if is_visible else f"U+{ord(character):04X}"
+    return phrase("“%(text)s”", text=character) if is_visible else f"U+{ord(character):04X}"

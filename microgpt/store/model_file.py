@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field, ValidationError
 from ..arrays.batches import SEPARATOR
 from ..arrays.parameters import Array, shapes
 from ..errors import InputError
+from ..phrases import phrase
 from ..recipes import RECIPES, Recipe
 from .files import write_whole
 from .model import Ancestor, ListInfo, Model, ProgramInfo, Snapshot
@@ -89,10 +90,18 @@ def load(path: Path, shown_as: str = "") -> Model:
             metadata = _read_metadata((file.metadata() or {}).get(METADATA_KEY))
             return _assemble(metadata, {name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
     except (safetensors.SafetensorError, TypeError, AttributeError) as error:  # or an odd dtype
-        reason = f"it is damaged, or is not a safetensors file ({error})"
+        reason: str = phrase(
+            "it is damaged, or is not a safetensors file (%(error)s)", error=str(error)
+        )
     except (OSError, InputError) as error:
         reason = str(error)
-    raise InputError(f"{shown_as or path.name} cannot be opened as a model: {reason}.")
+    raise InputError(
+        phrase(
+            "%(file)s cannot be opened as a model: %(reason)s.",
+            file=shown_as or path.name,
+            reason=reason,
+        )
+    )
 
 
 @cache
@@ -106,21 +115,28 @@ def _tensor_prefix(step: int, last_step: int) -> str:
 
 def _read_metadata(text: str | None) -> Metadata:
     if text is None:
-        raise InputError("another program made it")
+        raise InputError(phrase("another program made it"))
     try:
         version = Versioned.model_validate_json(text).format_version
         if version not in FORMATS:
-            raise InputError(f"it is in format {version}, which needs a newer microgpt-talk")
+            raise InputError(
+                phrase(
+                    "it is in format %(version)s, which needs a newer microgpt-talk",
+                    version=version,
+                )
+            )
         metadata = FORMATS[version].model_validate_json(text)
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "metadata"
-        raise InputError(f"its settings are damaged ({where}: {first['msg']})") from error
+        raise InputError(
+            phrase("its settings are damaged (%(where)s: %(why)s)", where=where, why=first["msg"])
+        ) from error
     steps = metadata.snapshot_steps
     if metadata.uchars != sorted(set(metadata.uchars) - {SEPARATOR}):
-        raise InputError("its letters are out of order or repeated")
+        raise InputError(phrase("its letters are out of order or repeated"))
     if not re.fullmatch("[0-9a-f]{64}", metadata.trained_on.sha256):  # it becomes a file name
-        raise InputError("the hash of its list is damaged")
+        raise InputError(phrase("the hash of its list is damaged"))
     if (
         steps != sorted(set(steps))
         or len(steps) != len(metadata.held_out_losses)
@@ -128,16 +144,18 @@ def _read_metadata(text: str | None) -> Metadata:
         or steps[0] < 0
         or not 0 < steps[-1] <= metadata.recipe.config.num_steps
     ):
-        raise InputError("its list of snapshots is damaged")
+        raise InputError(phrase("its list of snapshots is damaged"))
     return metadata
 
 
 def _assemble(metadata: Metadata, tensors: dict[str, Array]) -> Model:
     def take(name: str, shape: tuple[int, ...]) -> Array:
         if name not in tensors or tensors[name].shape != shape:
-            raise InputError(f"{name} is missing or has the wrong shape")
+            raise InputError(phrase("%(name)s is missing or has the wrong shape", name=name))
         if tensors[name].dtype.kind != "f" or not (np.abs(tensors[name]) < LARGEST_WEIGHT).all():
-            raise InputError(f"{name} holds values that are not ordinary numbers")
+            raise InputError(
+                phrase("%(name)s holds values that are not ordinary numbers", name=name)
+            )
         return tensors[name]
 
     recipe = metadata.recipe

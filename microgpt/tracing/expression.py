@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..gpt import Value
+from ..phrases import phrase
 
 MOST_NODES = 13
-ALLOWED = "numbers, names, + − * /, ** with a plain number, relu(), exp() and log()"
+ALLOWED = phrase("numbers, names, + − * /, ** with a plain number, relu(), exp() and log()")
 
 
 class Node(NamedTuple):
@@ -27,13 +28,15 @@ def evaluate(expression: str, assignments: str) -> list[Node]:
     except InputError:
         raise
     except (SyntaxError, ValueError):
-        raise InputError(f"That is not a whole expression. You can use {ALLOWED}.") from None
+        raise InputError(
+            phrase("That is not a whole expression. You can use %(allowed)s.", allowed=ALLOWED)
+        ) from None
     except ZeroDivisionError:
-        raise InputError("That divides by zero, in the value or in its slope.") from None
+        raise InputError(phrase("That divides by zero, in the value or in its slope.")) from None
     except OverflowError:
-        raise InputError("A number in that expression grows too large.") from None
+        raise InputError(phrase("A number in that expression grows too large.")) from None
     if not all(abs(node.value.data) + abs(node.value.grad) < 1e99 for node in graph.nodes):
-        raise InputError("A number in that expression grows too large.")
+        raise InputError(phrase("A number in that expression grows too large."))
     return graph.nodes
 
 
@@ -44,7 +47,9 @@ def _variables(assignments: str) -> dict[str, float]:
         try:
             variables[name.strip()] = float(number)
         except ValueError:
-            raise InputError(f"“{assignment.strip()}” should look like a = 2.") from None
+            raise InputError(
+                phrase("“%(text)s” should look like a = 2.", text=assignment.strip())
+            ) from None
     return variables
 
 
@@ -69,7 +74,9 @@ class _Graph:
                     return index
         self.nodes.append(self._node(tree))
         if len(self.nodes) > MOST_NODES:
-            raise InputError(f"There is room for {MOST_NODES} Values. Try something shorter.")
+            raise InputError(
+                phrase("There is room for %(most)s Values. Try something shorter.", most=MOST_NODES)
+            )
         return len(self.nodes) - 1
 
     def _node(self, tree: ast.expr) -> Node:
@@ -79,14 +86,14 @@ class _Graph:
             case ast.Name(name) if name in self.variables:
                 return Node(name, Value(self.variables[name]), (), is_variable=True)
             case ast.Name(name):
-                raise InputError(f"Give {name} a value, as in {name} = 2.")
+                raise InputError(phrase("Give %(name)s a value, as in %(name)s = 2.", name=name))
             case ast.UnaryOp(ast.USub(), operand):
                 at, a = self._source(operand)
                 return Node("negate", -a, (at,))
             case ast.BinOp(base, ast.Pow(), exponent) if (power := _number(exponent)) is not None:
                 at, a = self._source(base)
                 if a.data < 0 and not power.is_integer():
-                    raise InputError("A negative number has no fractional power.")
+                    raise InputError(phrase("A negative number has no fractional power."))
                 return Node(f"^ {power:g}", a**power, (at,))
             case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult() | ast.Div() as sign, right):
                 (i, a), (j, b) = self._source(left), self._source(right)
@@ -97,7 +104,13 @@ class _Graph:
             case ast.Call(ast.Name("relu" | "exp" | "log" as function), [argument], []):
                 at, a = self._source(argument)
                 return Node(function, _apply(function, a), (at,))
-        raise InputError(f"“{ast.unparse(tree)}” is not allowed. You can use {ALLOWED}.")
+        raise InputError(
+            phrase(
+                "“%(part)s” is not allowed. You can use %(allowed)s.",
+                part=ast.unparse(tree),
+                allowed=ALLOWED,
+            )
+        )
 
     def _source(self, tree: ast.expr) -> tuple[int, Value]:
         index = self.add(tree)
@@ -110,5 +123,7 @@ def _apply(function: str, a: Value) -> Value:
     if function == "exp":
         return a.exp()
     if a.data <= 0:
-        raise InputError(f"log needs a number above 0, and got {a.data:g}.")
+        raise InputError(
+            phrase("log needs a number above 0, and got %(value)s.", value=format(a.data, "g"))
+        )
     return a.log()

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError
 from ..gpt import Value
+from ..phrases import phrase
 from ..store.caches import per_model
 from ..store.model import Model
 from .instrument import Turn, listening, reporting_copy
@@ -89,8 +90,10 @@ def _forward(
     """`on_made` hears of each variable before anything is made from it."""
     if _links(model, len(word) + 1) > MOST_LINKS:
         raise InputError(
-            "This model on this word makes too large a graph to follow a gradient through. "
-            "Try a shorter word, or a smaller model."
+            phrase(
+                "This model on this word makes too large a graph to follow a gradient "
+                "through. Try a shorter word, or a smaller model."
+            )
         )
     module, position = _on_values(program), -1
     state_dict: dict[str, Any] = {}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..arrays.adam import learning_rate
 from ..errors import InputError
 from ..lists.bundled import bundled_fingerprints, bundled_names, fingerprint
+from ..phrases import phrase
 from ..recipes import LIMITS, Recipe
 from ..store.model import Ancestor, Model, Weights, storable
 from .held_out import split_held_out
@@ -35,22 +36,38 @@ class Start(NamedTuple):
         if at_hand:
             return at_hand
         raise InputError(
-            f"{self.name} learned from {trained_on.name}, and a model does not hold its list. "
-            "Give the names to train on."
+            phrase(
+                "%(model)s learned from %(source)s, and a model does not hold its list. "
+                "Give the names to train on.",
+                model=self.name,
+                source=trained_on.name,
+            )
         )
 
     def shaped(self, recipe: Recipe) -> Recipe:
         """`recipe`, for a model like this one."""
         if recipe.is_gpt2 != self.model.recipe.is_gpt2:
-            kind = "running text" if self.model.recipe.is_gpt2 else "names"
-            raise InputError(f"{self.name} learned {kind}, and the recipe {recipe.name} does not.")
+            which = {"model": self.name, "recipe": recipe.name}
+            raise InputError(
+                phrase(
+                    "%(model)s learned running text, and the recipe %(recipe)s does not.", **which
+                )
+                if self.model.recipe.is_gpt2
+                else phrase("%(model)s learned names, and the recipe %(recipe)s does not.", **which)
+            )
         return recipe.changed(**{k: vars(self.model.config)[k] for k in (*SHAPE, "block_size")})
 
     def check_shape(self, recipe: Recipe) -> None:
         for key in SHAPE:
             if (has := vars(self.model.config)[key]) != (asked := vars(recipe.config)[key]):
                 raise InputError(
-                    f"{LIMITS[key][0]} of {self.name} is {has}, and cannot become {asked}."
+                    phrase(
+                        "%(setting)s of %(model)s is %(has)s, and cannot become %(asked)s.",
+                        setting=LIMITS[key][0],
+                        model=self.name,
+                        has=has,
+                        asked=asked,
+                    )
                 )
 
     def rest_of_run(self, names: Sequence[str]) -> Recipe | None:

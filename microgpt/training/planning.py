@@ -11,6 +11,7 @@ from ..arrays.parameters import count_parameters
 from ..errors import InputError
 from ..lists.bundled import fingerprint
 from ..lists.limits import MAX_ALPHABET
+from ..phrases import phrase
 from ..recipes import (
     ALL_RECIPES,
     MAX_BATCH_CELLS,
@@ -85,8 +86,13 @@ def uchars_of_run(documents: Iterable[str], start: Start | None) -> list[str]:
     uchars = list(alphabet_of([*documents, *(start.model.uchars if start else ())]))
     if start and len(uchars) > MAX_ALPHABET:
         raise InputError(
-            f"With those of {start.name}, there are {len(uchars):,} characters, and the limit is "
-            f"{MAX_ALPHABET:,}."
+            phrase(
+                "With those of %(model)s, there are %(count)s characters, and the limit "
+                "is %(most)s.",
+                model=start.name,
+                count=format(len(uchars), ","),
+                most=format(MAX_ALPHABET, ","),
+            )
         )
     return uchars
 
@@ -118,14 +124,22 @@ def check_size(recipe: Recipe, vocab_size: int, batch_size: int) -> None:
     size = count_parameters(recipe.config, vocab_size, recipe.is_gpt2)
     if size > MAX_PARAMETERS:
         raise InputError(
-            f"These settings make a model of {size:,} parameters, and the limit is "
-            f"{MAX_PARAMETERS:,}. Choose fewer layers or a smaller width."
+            phrase(
+                "These settings make a model of %(size)s parameters, and the limit is "
+                "%(most)s. Choose fewer layers or a smaller width.",
+                size=format(size, ","),
+                most=format(MAX_PARAMETERS, ","),
+            )
         )
     config = recipe.config
     a_layer = config.n_head * config.block_size + 16 * config.n_embd
     a_name = config.block_size * (vocab_size + config.n_layer * a_layer)
     if batch_size * a_name > MAX_BATCH_CELLS:
         raise InputError(
-            f"A batch of {recipe.batch_size:,} needs too much memory for this model and list. "
-            f"The most is {MAX_BATCH_CELLS // a_name:,}."
+            phrase(
+                "A batch of %(batch)s needs too much memory for this model and list. The "
+                "most is %(most)s.",
+                batch=format(recipe.batch_size, ","),
+                most=format(MAX_BATCH_CELLS // a_name, ","),
+            )
         )

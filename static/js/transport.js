@@ -1,16 +1,24 @@
 // Every request and event stream goes through here, so another host need replace only this file.
 // A path is written from the talk's root with no leading slash, and the page's <base> does the rest.
 
+import { say } from "./words.js";
+
 /** Has no `status` if nothing answered. */
 class RequestError extends Error {
   constructor(status, body) {
-    super(body?.detail ?? (status ? "The server hit an error." : "The server is not answering."));
+    super(body?.detail ?? say(status ? "server-error" : "no-answer"));
     Object.assign(this, { status, body });
   }
 }
 
+/** So that what comes back is in the words of this page. */
+function inOurLanguage(path) {
+  const { lang } = document.documentElement;
+  return lang === "en" ? path : `${path}${path.includes("?") ? "&" : "?"}lang=${lang}`;
+}
+
 async function exchange(path, options) {
-  const response = await fetch(path, options);
+  const response = await fetch(inOurLanguage(path), options);
   const { ok, status, headers } = response;
   const isJson = status !== 204 && headers.get("Content-Type")?.includes("json");
   return { ok, status, body: await (isJson ? response.json() : response.text()) };
@@ -32,7 +40,7 @@ export async function request(path, { json, ...options } = {}) {
 /** Gives the reply's text, to a caller that cannot wait for a promise. */
 export function requestBlocking(path) {
   const blocking = new XMLHttpRequest();
-  blocking.open("GET", path, false);
+  blocking.open("GET", inOurLanguage(path), false);
   blocking.send();
   return blocking.responseText;
 }
@@ -42,7 +50,7 @@ export function requestBlocking(path) {
  * After a network error the browser tries again by itself, but not after a refusal.
  */
 export function subscribe(path, onMessage, onError) {
-  const events = new EventSource(path);
+  const events = new EventSource(inOurLanguage(path));
   events.onmessage = ({ data }) => onMessage(JSON.parse(data));
   events.onerror = () => onError({ isRefused: events.readyState === EventSource.CLOSED });
   return () => events.close();

@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse
 from fastapi.sse import EventSourceResponse
 from pydantic import BaseModel, Field
 
-from ...store.recital import recital
+from ...store.recital import recital, with_name
 from ..classroom import STAND_IN, Place
 from .dependencies import Class, Viewer, lecturer_only
 
@@ -35,7 +35,8 @@ async def lead(classroom: Class, talk: Viewer, place: Place, allow: str = "") ->
         # The rest of the query stays here too: a click can put a recited name in the prefix.
         lecture = {"lecture": query["lecture"]} if "lecture" in query else {}
         classroom.lead(Place(slug, urlencode(lecture | {"model": STAND_IN})), STAND_IN)
-        return Sharing(presented=name, shared=STAND_IN, reason=f"“{name}” {reason}")
+        reason = talk.language.said(with_name(name, reason))
+        return Sharing(presented=name, shared=STAND_IN, reason=reason)
     classroom.clear(model)
     classroom.lead(Place(slug, place.query), name)
     return Sharing(presented=name, shared=name)

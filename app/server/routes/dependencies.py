@@ -7,8 +7,10 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from microgpt.errors import InputError
+from microgpt.phrases import phrase
 
 from ...errors import ForbiddenError, UnknownNameError
+from ...languages.language import ENGLISH
 from ...rendering.talk import Talk
 from ...store.library import Library
 from ..classroom import Classroom
@@ -27,7 +29,9 @@ async def only_whole_characters(request: Request) -> None:
         try:
             json.dumps(await request.json(), ensure_ascii=False).encode()
         except UnicodeEncodeError as error:
-            raise InputError("That text holds half a character (a lone surrogate).") from error
+            raise InputError(
+                phrase("That text holds half a character (a lone surrogate).")
+            ) from error
         except (ValueError, RecursionError):
             pass  # not JSON at all, as FastAPI is about to say
 
@@ -47,7 +51,7 @@ async def _trainer(request: Request) -> Trainer:
 async def _classroom(request: Request) -> Classroom:
     classroom: Classroom | None = request.app.state.classroom
     if classroom is None:
-        raise UnknownNameError("The talk is not being shared. Start it with --share.")
+        raise UnknownNameError(phrase("The talk is not being shared. Start it with --share."))
     return classroom
 
 
@@ -56,9 +60,17 @@ Training = Annotated[Trainer, Depends(_trainer)]
 Class = Annotated[Classroom, Depends(_classroom)]
 
 
+def in_its_language(request: Request) -> Talk:
+    """The API speaks English, but to a page's script, which names its language."""
+    talk: Talk = request.app.state.talk
+    if talk.language is not ENGLISH and request.scope["path"].startswith("/api/"):
+        talk = replace(talk, language=ENGLISH)
+    return talk.speaking(request.query_params)
+
+
 async def _viewer(request: Request) -> Talk:
     """The talk, as whoever asks may have it."""
-    talk: Talk = request.app.state.talk
+    talk = in_its_language(request)
     if is_lecturer(request.scope):
         return talk
     return replace(talk, library=await _library(request), role="student")

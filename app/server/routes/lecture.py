@@ -19,9 +19,10 @@ class News(BaseModel):
 async def lecture_news(talk: Viewer, request: Request) -> News:
     """About the lecture that the command line gave."""
     lecture, watcher = talk.lecture, request.app.state.watcher
+    faults = watcher.faults if watcher and talk.role != "student" else []
     return News(
         edition=lecture.edition,
         outline=lecture.outline,
         slugs=[entry.slug for entry in lecture.entries],
-        faults=watcher.faults if watcher and talk.role != "student" else [],
+        faults=[talk.language.said(fault) for fault in faults],
     )

@@ -8,7 +8,7 @@ from microgpt.lists import read_names
 from microgpt.lists.limits import MAX_FILE_BYTES
 
 from ...training.lists import PASTED, ListPreview, Lists
-from .dependencies import lecturer_only
+from .dependencies import Viewer, lecturer_only
 from .uploads import LEFT_TO_BODY, Body, Label
 
 InFull = Annotated[bool, Query(description="Give every name, and every row left out")]
@@ -24,6 +24,7 @@ def preview_list(request: Request, list_id: str, full: InFull = False) -> ListPr
 
 @router.post("/api/lists", max_body_size=LEFT_TO_BODY)
 def read_list(
+    talk: Viewer,
     request: Request,
     content: Annotated[bytes, Depends(Body(MAX_FILE_BYTES))],
     name: Label = PASTED,
@@ -38,4 +39,4 @@ def read_list(
         content, column=column or None, keep_case=keep_case, encoding=encoding, put_back=put_back
     )
     lists: Lists = request.app.state.lists
-    return lists.add(name, found, full)
+    return lists.add(name, found, talk.language, full)

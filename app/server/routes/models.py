@@ -30,12 +30,12 @@ def download_model(library: Models, name: str) -> Response:
 
 @router.post("/api/models", status_code=201, max_body_size=LEFT_TO_BODY)
 def load_model(
-    library: Models,
+    talk: Viewer,
     content: Annotated[bytes, Depends(Body(MAX_MODEL_BYTES))],
     name: Label = "model",
 ) -> SavedModel:
     """Adds the model file in the body to the saved models."""
-    return add_model_file(library, content, name)
+    return add_model_file(talk, content, name)
 
 
 @router.delete("/api/models/{name}", status_code=204)

@@ -8,6 +8,8 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.responses import HTMLResponse
 from fastapi.sse import EventSourceResponse
 
+from microgpt.phrases import phrase
+
 from ...errors import UnknownNameError
 from ...training.dialog import RunReport, RunRequest, form, report_on, start_as_asked
 from ...training.runs import Run
@@ -25,7 +27,7 @@ def start_run(talk: Viewer, request: Request, trainer: Training, asked: RunReque
 
 def _current_run(trainer: Training) -> Run:
     if trainer.run is None:
-        raise UnknownNameError("Nothing has been trained since the server started.")
+        raise UnknownNameError(phrase("Nothing has been trained since the server started."))
     return trainer.run
 
 

@@ -7,6 +7,7 @@ from fastapi import Query, Request
 from starlette.requests import ClientDisconnect
 
 from microgpt.errors import InputError
+from microgpt.phrases import phrase
 
 from ...errors import TooLargeError
 
@@ -32,5 +33,5 @@ class Body:
                 else:
                     return bytes(content)
             except ClientDisconnect as error:
-                raise InputError("The upload was cut short.") from error
+                raise InputError(phrase("The upload was cut short.")) from error
         raise TooLargeError(self.most)

@@ -1,5 +1,6 @@
 // A button that counts down on its own face. Pressing it again starts afresh.
 
+import { say } from "../words.js";
 import { asClock } from "./clock.js";
 
 /** Fires "countdown" on the stage with the moment at which it will end, or null. */
@@ -27,7 +28,7 @@ export class Countdown {
   show() {
     if (!this.#end || !this.#button) return;
     const left = Math.ceil((this.#end - Date.now()) / 1000);
-    this.#button.textContent = left > 0 ? asClock(left / 60) : "Time is up";
+    this.#button.textContent = left > 0 ? asClock(left / 60) : say("time-is-up");
     if (left <= 0) clearInterval(this.#timer);
   }
 

@@ -2,9 +2,9 @@
 
 import { pageAt } from "../state/address.js";
 import { changed } from "../state/session.js";
+import { say } from "../words.js";
 
 const SAID_MS = 2500;
-const COPIED = "Copied. Paste it into your page.";
 
 export async function copyEmbedCode(session, title, status) {
   const address = pageAt(`embed/${session.slug}`, changed(session.query, { stage: null }));
@@ -15,8 +15,8 @@ export async function copyEmbedCode(session, title, status) {
     await navigator.clipboard.writeText(frame.outerHTML);
   } catch {
     // A page without https, or in another's frame, may not write to the clipboard.
-    return prompt("Copy this into your page:", frame.outerHTML);
+    return prompt(say("copy-this"), frame.outerHTML);
   }
-  status.textContent = COPIED;
-  setTimeout(() => status.textContent === COPIED && status.replaceChildren(), SAID_MS);
+  status.textContent = say("copied");
+  setTimeout(() => status.textContent === say("copied") && status.replaceChildren(), SAID_MS);
 }

@@ -1,6 +1,7 @@
 // A click on a number asks the server how it was made.
 
 import { request } from "../transport.js";
+import { say } from "../words.js";
 import { cellUnder, inMatrix, inVector, queryFor, squareOver } from "./cells.js";
 
 /** Fires "inspect" on the stage when its trail changes: the queries followed so far, or none. */
@@ -88,7 +89,7 @@ export class Inspector {
     const html = await request(`parts/inspector?${query}`).catch(() => null);
     if (this.#trail !== trail) return;
     if (isQuiet && html === null) return this.close();
-    this.content.innerHTML = html ?? "<p>The server could not explain this number just now.</p>";
+    this.content.innerHTML = html ?? `<p>${say("unexplained")}</p>`;
     this.panel.querySelector('[data-inspector="back"]').hidden = trail.length < 2;
     this.panel.hidden = false;
     if (trail.length === 1) this.panel.classList.remove("aside");

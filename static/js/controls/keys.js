@@ -1,44 +1,43 @@
 // The keyboard. One table drives both the keys and the help that lists them.
 
-const BINDINGS = [
-  ["next", "Next step or slide", ["ArrowRight", " ", "PageDown"]],
-  ["previous", "Previous step or slide", ["ArrowLeft", "PageUp"]],
-  ["nextSlide", "Next slide, complete", ["ArrowDown"]],
-  ["previousSlide", "Previous slide, complete", ["ArrowUp"]],
-  ["first", "First slide", ["Home"]],
-  ["last", "Last slide", ["End"]],
-  ["overview", "All slides", ["o"]],
-  ["prefix", "Type a prefix", ["/"]],
-  ["leave", "Leave the field, or close", ["Escape"]],
-  ["temperature", "Temperature 0.5, 1, 1.5", ["t"]],
-  ["play", "Play or pause the figure", ["p"]],
-  ["stepOn", "Step the figure on", ["]"]],
-  ["stepBack", "Step the figure back", ["["]],
-  ["zoom", "The figure alone", ["z"]],
-  ["laser", "Laser pointer", ["l"]],
-  ["reset", "Reset, but keep the model", ["r"]],
-  ["train", "Train a model", ["m"]],
-  ["notes", "Speaker notes", ["n"]],
-  ["speaker", "Speaker view", ["s"]],
-  ["join", "QR code, when sharing", ["q"]],
-  ["picture", "Save the figure as a picture", ["i"]],
-  ["fullscreen", "Fullscreen", ["f"]],
-  ["present", "Start the show", ["F5"]],
-  ["blank", "Blank screen", ["b", "."]],
-  ["theme", "Light or dark", ["d"]],
-  ["help", "This list", ["?"]],
-];
+const BINDINGS = {
+  next: ["ArrowRight", " ", "PageDown"],
+  previous: ["ArrowLeft", "PageUp"],
+  nextSlide: ["ArrowDown"],
+  previousSlide: ["ArrowUp"],
+  first: ["Home"],
+  last: ["End"],
+  overview: ["o"],
+  prefix: ["/"],
+  leave: ["Escape"],
+  temperature: ["t"],
+  play: ["p"],
+  stepOn: ["]"],
+  stepBack: ["["],
+  zoom: ["z"],
+  laser: ["l"],
+  reset: ["r"],
+  train: ["m"],
+  notes: ["n"],
+  speaker: ["s"],
+  join: ["q"],
+  picture: ["i"],
+  fullscreen: ["f"],
+  present: ["F5"],
+  blank: ["b", "."],
+  theme: ["d"],
+  help: ["?"],
+};
 const KEY_NAMES = {
   ArrowRight: "→",
   ArrowLeft: "←",
   ArrowUp: "↑",
   ArrowDown: "↓",
-  " ": "Space",
   Escape: "Esc",
 };
 const MAY_REPEAT = ["next", "previous", "nextSlide", "previousSlide", "stepOn", "stepBack"];
 const ACTION_FOR = new Map(
-  BINDINGS.flatMap(([action, , keys]) => keys.map((key) => [key, action])),
+  Object.entries(BINDINGS).flatMap(([action, keys]) => keys.map((key) => [key, action])),
 );
 // Some layouts need AltGr or a Mac's Option for these.
 const MAY_NEED_ALT = ["[", "]", "/", "?"];
@@ -117,17 +116,13 @@ function onEnter(event) {
   }
 }
 
-/** Each row is also a button, for screens without a keyboard. */
+/** Each row of the help names an action, and is also a button, for screens without a keyboard. */
 export function listKeys(container, leftOut) {
-  const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
-  for (const [action, description, keys] of BINDINGS) {
-    if (leftOut.includes(action)) continue;
-    const row = document.createElement("button");
-    row.dataset.action = action;
-    row.append(
-      element("span", description),
-      ...keys.map((key) => element("kbd", KEY_NAMES[key] ?? key)),
-    );
-    container.append(row);
+  const names = { ...KEY_NAMES, " ": container.dataset.space };
+  const kbd = (key) =>
+    Object.assign(document.createElement("kbd"), { textContent: names[key] ?? key });
+  for (const row of container.querySelectorAll("button")) {
+    if (leftOut.includes(row.dataset.action)) row.remove();
+    else row.append(...BINDINGS[row.dataset.action].map(kbd));
   }
 }

@@ -1,5 +1,7 @@
 // In the overview: tick slides, see their minutes, and download them as a lecture file.
 
+import { counted, say } from "../words.js";
+
 export function listenToTicks(header) {
   const overview = header.closest("dialog");
   const download = header.querySelector("[name=download]");
@@ -21,14 +23,17 @@ export function listenToTicks(header) {
   overview.addEventListener("change", () => {
     const boxes = ticked();
     const minutes = boxes.reduce((sum, box) => sum + Number(box.dataset.minutes), 0);
-    const slides = `${boxes.length} slide${boxes.length === 1 ? "" : "s"}`;
-    header.querySelector("output").value = `${slides}, ${Number(minutes.toFixed(2))} min`;
+    const slides = counted("slides", boxes.length);
+    header.querySelector("output").value = say("ticked", {
+      slides,
+      minutes: Number(minutes.toFixed(2)),
+    });
     download.disabled = !boxes.length;
   });
 
   download.addEventListener("click", () => {
     const lines = [
-      "# Give this with: microgpt-talk --lecture lecture.toml",
+      `# ${say("give-with", { command: "microgpt-talk --lecture lecture.toml" })}`,
       header.dataset.heading,
       "slides = [",
       ...ticked().map((box) => `    ${box.value},`),

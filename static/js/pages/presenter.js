@@ -4,6 +4,7 @@ import { asClock } from "../controls/clock.js";
 import { paint } from "../paint/paint.js";
 import { Session } from "../state/session.js";
 import { recall, remember } from "../state/storage.js";
+import { say } from "../words.js";
 import { order, session, sync } from "./deck.js";
 
 // A view that has been closed for longer is opened for another lecture.
@@ -15,8 +16,8 @@ const nextSession = new Session("slides", "", "", session.fields);
 
 function showNext() {
   const next = order.neighbour(1);
-  const heading = order.isSideTrip ? "Back to" : "Next";
-  upcoming.querySelector("h2").textContent = next ? heading : "This is the last slide";
+  const heading = order.isSideTrip ? "back-to" : "next";
+  upcoming.querySelector("h2").textContent = say(next ? heading : "last");
   upcoming.querySelector(".screen").hidden = !next;
   if (next) nextSession.replace(next, order.queryFor(next));
 }
@@ -40,17 +41,17 @@ function showTime() {
   const [from, to] = [0, 1].map((more) => minutesOf(order.cards.slice(0, order.index + more)));
   const pace =
     now > to
-      ? `${asClock(now - to)} behind`
+      ? say("behind", { time: asClock(now - to) })
       : now < from
-        ? `${asClock(from - now)} ahead`
-        : "On time";
+        ? say("ahead", { time: asClock(from - now) })
+        : say("on-time");
   const show = (selector, textContent) =>
     Object.assign(document.querySelector(selector), { textContent });
   show(".elapsed", asClock(now));
-  const what = order.isSideTrip ? "Side trip" : "This slide";
-  show(".plan", `${what}: ${asClock(from)} to ${asClock(to)}`);
+  const what = order.isSideTrip ? "side-trip" : "this-slide";
+  show(".plan", say(what, { start: asClock(from), end: asClock(to) }));
   show(".pace", pace).classList.toggle("warning", now > to);
-  show('[data-clock="pause"]', clock.paused === null ? "Pause" : "Resume");
+  show('[data-clock="pause"]', say(clock.paused === null ? "pause" : "resume"));
   remember("clock", JSON.stringify({ ...clock, seen: Date.now() }), "localStorage");
 }
 

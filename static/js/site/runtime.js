@@ -1,9 +1,9 @@
 // The page's side of the worker that runs the talk's Python, and what the viewer is told of it.
 
+import { say } from "../words.js";
+
 const page = document.documentElement;
 const isEmbedded = document.body.classList.contains("embedded");
-const NOT_YOURS = "The faded figure is still the opening one.";
-const UNSTORED = "This browser could not store your model. Download it before you leave.";
 const HANDOVER_MS = 2000;
 const FIRST_ANSWERS_MS = 2000; // they get the network and the cores first
 
@@ -50,7 +50,7 @@ class Runtime {
     if (this.state !== "idle") return;
     this.state = "starting";
     this.#worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-    this.#worker.onerror = ({ message }) => this.#fail(message ?? "its script did not load");
+    this.#worker.onerror = ({ message }) => this.#fail(message ?? say("no-script"));
     this.#worker.onmessage = ({ data }) => this.#hear(data);
     const root = new URL(".", document.baseURI).href;
     this.#worker.postMessage({ root, folder: root + page.dataset.runtime });
@@ -69,15 +69,15 @@ class Runtime {
     });
   }
 
-  #hear({ id, progress, failure, isLive, hasModels, isUnstored, isTraining, ...reply }) {
+  #hear({ id, progress, failure, words, isLive, hasModels, isUnstored, isTraining, ...reply }) {
     if (id) {
       this.#requests.get(id)?.resolve(reply);
       this.#requests.delete(id);
       if (!page.classList.contains("unanswered")) return;
     }
-    if (failure) return this.#fail(failure);
-    if (isUnstored) this.#warning = UNSTORED;
-    if (progress) this.#progress = progress;
+    if (failure) return this.#fail(words ? say(words, { file: failure }) : failure);
+    if (isUnstored) this.#warning = say("unstored");
+    if (progress) this.#progress = say("progress", progress);
     if (isLive) this.state = "live";
     if (isLive && !isEmbedded) setTimeout(keepForOffline, FIRST_ANSWERS_MS);
     if (isTraining !== undefined) this.#setTraining(isTraining);
@@ -100,8 +100,8 @@ class Runtime {
   #fail(reason) {
     this.state = "failed";
     this.#worker?.terminate();
-    this.#failure ||= `The live model could not start: ${reason.replace(/http\S*\//, "")}.`;
-    const detail = "The live model is not running, so this is the opening figure, and not yours.";
+    this.#failure ||= say("failed", { why: reason.replace(/http\S*\//, "") });
+    const detail = say("not-running");
     const bytes = new TextEncoder().encode(JSON.stringify({ detail }));
     for (const { resolve } of this.#requests.values())
       resolve({ status: 503, type: "application/json", bytes });
@@ -118,14 +118,14 @@ class Runtime {
     const wasUnanswered = page.classList.contains("unanswered");
     const isUnanswered = this.#awaitsAFrame && (this.state !== "live" || wasUnanswered);
     const news = {
-      idle: isUnanswered ? "Click or tap to start the live model." : "",
-      starting: `Starting the live model… ${this.#progress}`,
+      idle: isUnanswered ? say("idle") : "",
+      starting: `${say("starting")} ${this.#progress}`,
       live: this.#warning,
-      failed: `${this.#failure} You can still read and turn the pages.`,
+      failed: this.#failure,
     }[this.state];
     page.dataset.python = this.state;
     page.classList.toggle("unanswered", isUnanswered);
-    this.#notice.textContent = isUnanswered ? `${news} ${NOT_YOURS}` : news;
+    this.#notice.textContent = isUnanswered ? `${news} ${say("not-yours")}` : news;
     this.#notice.hidden = !this.#notice.textContent;
     this.#notice.classList.toggle("failed", Boolean(this.#failure || this.#warning));
   }
@@ -139,6 +139,6 @@ if (isEmbedded) {
   for (const type of ["pointerdown", "keydown", "input"]) addEventListener(type, start, true);
 } else if (window !== top) {
   // A static host sends no header to forbid it.
-  const link = { href: location.href, target: "_blank", textContent: "Open the talk" };
+  const link = { href: location.href, target: "_blank", textContent: say("open") };
   document.body.replaceChildren(Object.assign(document.createElement("a"), link));
 } else addEventListener("load", () => changeToNewerExport().then(start, start));

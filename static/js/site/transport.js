@@ -1,5 +1,6 @@
 // Takes the place of ../transport.js on an exported site, where a worker answers and no server.
 
+import { say } from "../words.js";
 import { runtime } from "./runtime.js";
 
 const REPORT_MS = 400; // drawing a report takes time from the run
@@ -34,7 +35,8 @@ async function ask(method, path, content) {
   if (type === "application/octet-stream") return new Blob([bytes]);
   const text = new TextDecoder().decode(bytes);
   const body = type.includes("json") ? JSON.parse(text) : text;
-  if (status >= 400) throw Object.assign(new Error(body.detail), { status, body });
+  if (status >= 400)
+    throw Object.assign(new Error(body.detail ?? say("python-error")), { status, body });
   return body;
 }
 

@@ -15,7 +15,10 @@ const fail = (error) =>
       .trim()
       .split("\n")
       .at(-1),
+    words: error?.words,
   });
+/** The page has the `words` by that name. */
+const failure = (words, file = words) => Object.assign(new Error(file), { words });
 const inTurn = (work) => {
   queue = queue.then(work).catch(fail);
 };
@@ -28,7 +31,7 @@ self.onmessage = ({ data }) => {
 async function download(url) {
   const name = url.split("/").at(-1);
   const response = await fetch(url).catch(() => null);
-  if (!response?.ok) throw new Error(`${name} could not be downloaded`);
+  if (!response?.ok) throw failure("no-file", name);
   return response;
 }
 
@@ -44,13 +47,13 @@ function downloadBlocking(url) {
 }
 
 async function start({ root, folder }) {
-  if (!self.WebAssembly) throw new Error("this browser has WebAssembly switched off");
+  if (!self.WebAssembly) throw failure("no-wasm");
   // Pyodide only logs a failure here, and then waits for ever. Some hosts also mislabel the file.
   const instantiate = WebAssembly.instantiateStreaming;
   WebAssembly.instantiateStreaming = async (coming, imports) => {
     try {
       const response = await Promise.resolve(coming).catch(() => null);
-      if (!response?.ok) throw new Error("pyodide.asm.wasm could not be downloaded");
+      if (!response?.ok) throw failure("no-file", "pyodide.asm.wasm");
       const headers = { "Content-Type": "application/wasm" };
       return await instantiate(new Response(response.body, { headers }), imports);
     } catch (error) {
@@ -60,7 +63,7 @@ async function start({ root, folder }) {
   };
   let done = 0;
   const step = (result) => {
-    postMessage({ progress: `${++done} of 4` });
+    postMessage({ progress: { done: ++done, steps: 4 } });
     return result;
   };
   const data = SavedModels.folderFor(root);
@@ -94,8 +97,7 @@ function exchange(method, path, body) {
   } catch (error) {
     if (error.name !== "PythonError" && !error.type) throw error;
     console.error(error);
-    const detail = "The talk’s Python hit an error.";
-    const bytes = new TextEncoder().encode(JSON.stringify({ detail }));
+    const bytes = new TextEncoder().encode("{}");
     return { status: 500, type: "application/json", bytes };
   }
 }

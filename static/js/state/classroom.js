@@ -1,6 +1,7 @@
 // With --share: the lecturer's deck says where it is, and students' decks follow.
 
 import { request, subscribe } from "../transport.js";
+import { say } from "../words.js";
 import { pathFromRoot } from "./address.js";
 import { recall, remember } from "./storage.js";
 
@@ -52,7 +53,7 @@ export function follow(session, button) {
   const setFollowing = (isFollowing) => {
     remember("wandering", isFollowing ? "" : "yes");
     button.ariaPressed = String(isFollowing);
-    button.textContent = isFollowing ? "Following" : "Rejoin";
+    button.textContent = say(isFollowing ? "following" : "rejoin");
     if (isFollowing && lecturer) session.replace(lecturer.slug, lecturer.query, "lecturer");
   };
   const onMessage = (place) => {

@@ -1,6 +1,7 @@
 // The state that the viewer wants, and the requests that bring the page up to it.
 
 import { request } from "../transport.js";
+import { say } from "../words.js";
 
 const RETRY_MS = 700;
 const GIVE_UP_MS = 30000;
@@ -180,7 +181,7 @@ export class Session extends EventTarget {
           if (!this.#doWithout(gone)) return this.#stepBack(refusal.message);
         }
       } while (!this.#showIfInHand());
-      if (gone) this.#emit("status", `“${gone}” is no longer here.`);
+      if (gone) this.#emit("status", say("gone", { model: gone }));
     } finally {
       this.#busy = false;
     }
@@ -231,7 +232,7 @@ export class Session extends EventTarget {
     if (reply.refusal && !reply.refusal.status) {
       this.#offline = true;
       this.forget();
-      this.#emit("status", `${reply.refusal.message} This is frozen until it is back.`);
+      this.#emit("status", say("frozen", { why: reply.refusal.message }));
       return;
     }
     if (this.#offline) this.#shown = { ...this.#shown, path: null };

@@ -1,13 +1,13 @@
 // The names to train on: bundled, pasted or uploaded, and how they were read.
 
 import { request } from "../transport.js";
+import { counted, say } from "../words.js";
 import { ScrollingList } from "./scrolling-list.js";
 
 const TYPING_PAUSE_MS = 250;
 const FIRST_NAMES_SHOWN = 3;
 const MOST_LETTERS_SHOWN = 60;
-const CHOOSE_A_SPELLING =
-  "The file is not Unicode, so its letters can be read in more than one way. Choose the right spelling above.";
+const WHOLE_LINE = "whole line"; // what the API takes in place of a column
 
 export class ListPicker {
   #reading;
@@ -56,9 +56,9 @@ export class ListPicker {
     column.value = "";
     this.#columns = [];
     this.#putBack = [];
-    this.#offerColumns([], "Automatic");
+    this.#offerColumns([], say("automatic"));
     this.#offerEncodings({});
-    this.#show(["Reading…"]);
+    this.#show([say("reading")]);
     this.#read();
   }
 
@@ -70,15 +70,18 @@ export class ListPicker {
       const list = await reading;
       if (this.#reading !== reading) return;
       const isChosenForUs = list.column && !this.fields.column.value;
-      this.#offerColumns(list.columns, isChosenForUs ? `${list.column} (automatic)` : "Automatic");
+      this.#offerColumns(
+        list.columns,
+        isChosenForUs ? say("chosen-for-us", { column: list.column }) : say("automatic"),
+      );
       const doubtful = [...list.left_out, ...this.#putBack].sort((a, b) => a.row - b.row);
       this.#show(summarise(list), list.names, doubtful);
     } catch (error) {
       if (this.#reading !== reading) return;
       const { columns, encodings } = error.body ?? {};
-      if (columns) this.#offerColumns(columns, "Choose one");
+      if (columns) this.#offerColumns(columns, say("choose"));
       if (encodings) this.#offerEncodings(encodings);
-      this.#show([encodings ? CHOOSE_A_SPELLING : error.message]);
+      this.#show([encodings ? say("choose-spelling") : error.message]);
     }
     this.preview.ariaBusy = false;
   }
@@ -87,10 +90,7 @@ export class ListPicker {
     const { source, pasted, file, column, encoding, keep_case: keepCase } = this.fields;
     if (pasted.hidden && file.hidden) return request(`api/lists/${source.value}?full=true`);
     const body = pasted.hidden ? file.files[0] : pasted.value;
-    if (!body)
-      throw new Error(
-        pasted.hidden ? "Choose a text, CSV, TSV or xlsx file." : "Paste some names.",
-      );
+    if (!body) throw new Error(say(pasted.hidden ? "choose-file" : "paste"));
     const query = new URLSearchParams({
       column: column.value,
       encoding: encoding.value,
@@ -111,7 +111,7 @@ export class ListPicker {
       await file.slice(0, 1).arrayBuffer();
     } catch {
       this.fields.file.value = "";
-      throw new Error(`${file.name} has changed or moved since you chose it. Choose it again.`);
+      throw new Error(say("file-changed", { file: file.name }));
     }
   }
 
@@ -119,7 +119,9 @@ export class ListPicker {
     const { column } = this.fields;
     const chosen = column.value;
     this.#columns = [...new Set([...labels, ...this.#columns])];
-    const options = this.#columns.map((label) => new Option(label, label));
+    const options = this.#columns.map(
+      (label) => new Option(label === WHOLE_LINE ? say("whole-line") : label, label),
+    );
     column.replaceChildren(new Option(unchosen, ""), ...options);
     column.value = chosen;
     column.disabled = options.length === 0;
@@ -130,20 +132,20 @@ export class ListPicker {
     const options = Object.entries(spellings).map(
       ([name, words]) => new Option(`${words} (${name})`, name),
     );
-    encoding.replaceChildren(new Option("Choose one", ""), ...options);
+    encoding.replaceChildren(new Option(say("choose"), ""), ...options);
     encoding.parentElement.hidden = options.length === 0;
   }
 
   #describeLeftOut(entry) {
     const isBack = this.#putBack.includes(entry);
-    const why = `Row ${entry.row}, ${isBack ? "put back" : entry.reason}`;
+    const why = say(isBack ? "row-is-back" : "row-is-out", entry);
     const parts = [
       element("small", { textContent: why }),
       element("bdi", { textContent: entry.text, title: entry.text }),
     ];
     if (!entry.name) return parts;
-    const textContent = isBack ? "Leave out" : "Put back";
-    const ariaLabel = `${textContent} row ${entry.row}`;
+    const textContent = say(isBack ? "leave-out" : "put-back");
+    const ariaLabel = say(isBack ? "leave-out-row" : "put-back-row", entry);
     const button = element("button", { type: "button", textContent, ariaLabel });
     button.addEventListener("click", () => {
       const others = this.#putBack.filter(({ row }) => row !== entry.row);
@@ -162,11 +164,10 @@ export class ListPicker {
 }
 
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 function describeName(name, index) {
   return [
-    element("small", { textContent: (index + 1).toLocaleString("en") }),
+    element("small", { textContent: (index + 1).toLocaleString(document.documentElement.lang) }),
     element("bdi", { textContent: name, title: name }),
   ];
 }
@@ -174,9 +175,16 @@ function describeName(name, index) {
 function summarise({ count, first, alphabet, left_out_count: leftOut }) {
   const start = (items, most, gap) => items.slice(0, most).join(gap) + (items[most] ? "…" : "");
   const letters = [...alphabet];
-  const warning = leftOut ? `${counted(leftOut, "row")} left out. ` : "";
+  const warning = leftOut ? `${say("left-out", { rows: counted("rows", leftOut) })} ` : "";
   return [
-    `${warning}${counted(count, "name")}: ${start(first, FIRST_NAMES_SHOWN, ", ")}`,
-    `${counted(letters.length, "character")}: ${start(letters, MOST_LETTERS_SHOWN, "")}`,
+    warning +
+      say("such-as", {
+        total: counted("names", count),
+        first: start(first, FIRST_NAMES_SHOWN, ", "),
+      }),
+    say("such-as", {
+      total: counted("characters", letters.length),
+      first: start(letters, MOST_LETTERS_SHOWN, ""),
+    }),
   ];
 }

@@ -1,6 +1,7 @@
 // The training dialog: choose names, start a run, watch it, and manage the saved models.
 
 import { request, subscribe } from "../transport.js";
+import { say } from "../words.js";
 import { ListPicker } from "./list-picker.js";
 
 const SHAPE = ["layers", "width", "heads"]; // what trained weights cannot change
@@ -109,7 +110,7 @@ export class Trainer {
   #follow() {
     const onError = () => {
       this.#showRunning(false);
-      this.trouble.textContent = "The server went away. Earlier models are safe.";
+      this.trouble.textContent = say("server-left");
     };
     this.#unsubscribe?.();
     this.#unsubscribe = subscribe("api/run/events", (report) => this.#show(report), onError);
@@ -155,7 +156,7 @@ export class Trainer {
     if (use) {
       this.useModel(use);
       this.dialog.close();
-    } else if (doomed && confirm(`Delete ${doomed}? This cannot be undone.`)) {
+    } else if (doomed && confirm(say("delete", { model: doomed }))) {
       await request(`api/models/${encodeURIComponent(doomed)}`, { method: "DELETE" });
       this.useModel(null, doomed);
       await this.#listModels();
