@@ -198,7 +198,7 @@ def _reason_to_leave_out(
     if not cells.has_letters(cell):
         return phrase("no name")
     if cell in cells.NOT_A_STUDENT:
-        return "not a student"
+        return phrase("not a student")
     if cell.startswith("#") or row.cells[0].startswith("# "):
         return phrase("comment")
     return phrase("title") if cell.endswith(":") else None
