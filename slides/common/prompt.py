@@ -56,7 +56,7 @@ def prompt_for(view: View, reader: Reader, usual: str = USUAL_LINE, least: int =
         read, ids, problem = typed, vocabulary.encode(typed), ""
     except InputError as error:
         read = vocabulary.readable_start(typed)
-        ids, problem = vocabulary.encode(read), error.args[0]
+        ids, problem = vocabulary.encode(read), str(error)
     ids = ids if read else ()
     stand_ins = vocabulary.encode("") * (least - len(ids))
     return Prompt(typed, read, stand_ins + ids, labels(reader, stand_ins), problem)

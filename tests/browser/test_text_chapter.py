@@ -69,3 +69,17 @@ def test_the_timer_runs_on_while_cards_are_uncovered(visit):
     countdown = page.locator(".countdown")
     expect(countdown).to_have_text(re.compile(r"^\d:\d\d$"))
     expect(countdown).not_to_have_text(countdown.text_content())
+
+
+def test_the_player_counts_the_cards_that_are_uncovered(visit):
+    page = visit("say-it")
+    place, uncovered = (
+        page.locator(".player .place"),
+        page.locator(".flashcard[aria-expanded=true]"),
+    )
+    expect(place).to_have_text("1/6")
+    page.locator(".flashcard").first.click()
+    expect(place).to_have_text("2/6")
+    page.keyboard.press("ArrowRight")
+    expect(uncovered).to_have_count(2)
+    expect(place).to_have_text("3/6")

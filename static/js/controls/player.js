@@ -60,7 +60,7 @@ export class Player {
     const place = this.stage.querySelector("[data-stages] .place");
     if (!place) return;
     const of = String(this.steps);
-    const at = String((this.now ?? this.steps - 1) + 1);
+    const at = String((this.#shown ?? this.steps - 1) + 1);
     place.textContent = `${at.padStart(of.length, DIGIT_WIDE_SPACE)}/${of}`;
   }
 
@@ -90,7 +90,7 @@ export class Player {
   /** A clicker's press. Says whether the figure had a use for it. */
   advance(direction) {
     const last = this.steps - 1;
-    const at = this.now ?? last;
+    const at = this.#shown ?? last;
     if (last < 1 || at === (direction > 0 ? last : 0)) return false;
     if (this.steps <= MOST_CLICKS) {
       this.pause();
@@ -107,8 +107,14 @@ export class Player {
     return Number(this.stage.querySelector("[data-stages]")?.dataset.stages ?? 0);
   }
 
+  /** Like `now`, but a figure that opens covered says which stage it rests at. */
+  get #shown() {
+    const resting = this.stage.querySelector("[data-rests-at]");
+    return this.now ?? (resting && Number(resting.dataset.restsAt));
+  }
+
   #after(direction) {
-    const [now, count] = [this.now, this.#count];
+    const [now, count] = [this.#shown, this.#count];
     const next = now === null ? (direction > 0 ? 0 : count - 1) : now + direction;
     return next >= 0 && next < count ? next : null;
   }
