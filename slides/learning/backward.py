@@ -57,6 +57,7 @@ def backward(view: View) -> Backward:
         return {label: gradients.matrix(name) for name, label in labels.items()}
 
     of_attention = matrices(
+        # Translators: at most 6 letters fit.
         attn_wq=phrase("query"),
         attn_wk=phrase("key"),
         attn_wv=phrase("value"),
@@ -73,6 +74,7 @@ def backward(view: View) -> Backward:
             matrices(mlp_fc1=phrase("widen"), mlp_fc2=phrase("narrow")),
             True,
         ),
+        # Translators: at most 10 letters fit.
         Station(phrase("attention"), 2, vec("x_after_attention"), of_attention, True),
         Station(
             phrase("embedding"),

@@ -38,9 +38,11 @@ WIRING: dict[MatrixName, Wiring] = {
     "attn_wq": Wiring("Wq", "attn_in", "q", "qkv"),
     "attn_wk": Wiring("Wk", "attn_in", "k", "qkv"),
     "attn_wv": Wiring("Wv", "attn_in", "v", "qkv"),
+    # Translators: at most 11 letters fit.
     "attn_wo": Wiring(phrase("mix heads"), "x_attn", "attn_out", "attention-wiring"),
     "mlp_fc1": Wiring(phrase("widen"), "mlp_in", "mlp_pre", "mlp"),
     "mlp_fc2": Wiring(phrase("narrow"), "mlp_act", "mlp_out", "mlp"),
+    # Translators: at most 11 letters fit.
     "lm_head": Wiring(phrase("letters out"), "x_final", "logits", "lm-head"),
 }
 
