@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ..recipes import Recipe
+from .kernels import constant
 from .parameters import Array, Parameters
 
 
@@ -21,6 +22,7 @@ class Adam:
     def __init__(self, parameters: Parameters, recipe: Recipe) -> None:
         self.parameters, self.recipe, self.steps = parameters, recipe, 0
         self.matrices = parameters.matrices
+        self.betas = [constant(beta, parameters.data.dtype) for beta in recipe.config.betas]
         # Running sums, not means: their constant factors are applied once, as scalars.
         self.m, self.v, self.scratch = np.zeros((3, len(parameters.data)), parameters.data.dtype)
 
@@ -38,7 +40,7 @@ class Adam:
 
     def _add_to_sums(self, grad: Array) -> None:
         """m = beta1 × m + grad, and v = beta2 × v + grad²"""
-        beta1, beta2 = self.recipe.config.betas
+        beta1, beta2 = self.betas
         self.m *= beta1
         self.m += grad
         self.v *= beta2

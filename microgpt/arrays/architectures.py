@@ -29,7 +29,7 @@ def microgpt(config: Hyperparameters, w: Parameters) -> Architecture:
     for li in range(config.n_layer):
         layer = f"layer{li}."
         qkv = Linear(w.stacked(layer + "attn_wq", layer + "attn_wv"))
-        attend = CausalAttention(config.n_head, config.n_embd // config.n_head)
+        attend = CausalAttention(config.n_head, config.n_embd // config.n_head, w.data.dtype)
         wo = Linear(w[layer + "attn_wo"])
         fc1, fc2 = Linear(w[layer + "mlp_fc1"]), Linear(w[layer + "mlp_fc2"])
 
@@ -58,7 +58,7 @@ def gpt2(config: Hyperparameters, w: Parameters, dropout: float, seed: int) -> A
         layer = f"layer{li}."
         norm1, norm2 = layer_norm(layer + "attn_norm"), layer_norm(layer + "mlp_norm")
         qkv = linear(layer + "attn_wqkv")
-        attend = CausalAttention(config.n_head, config.n_embd // config.n_head)
+        attend = CausalAttention(config.n_head, config.n_embd // config.n_head, w.data.dtype)
         wo = linear(layer + "attn_wo")
         fc1, fc2 = linear(layer + "mlp_fc1"), linear(layer + "mlp_fc2")
 

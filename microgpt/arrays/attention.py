@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from .batches import Batch, pad, unpad
-from .kernels import all_dots, softmax, softmax_backward
+from .kernels import FEW_ROWS, SHORT_ROW, constant, softmax, softmax_backward
 from .parameters import Array
 
 
@@ -35,8 +35,9 @@ class KeyValueCache:
 class CausalAttention:
     """(N, 3C) q, k and v -> (N, C), each position drawing on itself and those before it"""
 
-    def __init__(self, n_head: int, head_dim: int) -> None:
-        self.n_head, self.head_dim, self.scale = n_head, head_dim, head_dim**-0.5
+    def __init__(self, n_head: int, head_dim: int, dtype: np.dtype[np.floating]) -> None:
+        self.n_head, self.head_dim = n_head, head_dim
+        self.scale = constant(head_dim**-0.5, dtype)
         self.cache: KeyValueCache | None = None
 
     def forward(self, qkv: Array, batch: Batch) -> Array:
@@ -56,7 +57,7 @@ class CausalAttention:
     def backward(self, dy: Array) -> Array:
         (q, k, v), shares, padded = self.qkv, self.shares, pad(dy, self.batch)
         dy = self._split_heads(padded)[0]
-        dscores = softmax_backward(all_dots(dy, v), shares)
+        dscores = softmax_backward(dy @ v.mT, shares)
         dscores *= self.scale
         dqkv = np.empty((len(padded), 3 * padded.shape[1]), dy.dtype)
         heads = self._split_heads(dqkv)
@@ -67,7 +68,7 @@ class CausalAttention:
 
     def scaled_dots(self, q: Array, k: Array) -> Array:
         """q · k / √D, for every pair of positions"""
-        scores = all_dots(q, k)
+        scores: Array = q @ k.mT
         scores *= self.scale
         return scores
 
@@ -79,14 +80,21 @@ class CausalAttention:
 
 def hide_future(scores: Array) -> Array:
     """scores + the mask, written over `scores`"""
-    scores += future_mask(*scores.shape[2:], scores.dtype)
+    scores += _mask_for(scores.shape, scores.dtype)
     return scores
+
+
+@lru_cache(maxsize=128)
+def _mask_for(shape: tuple[int, ...], dtype: np.dtype[np.floating]) -> Array:
+    """A small one is repeated for each head, which is quicker than broadcasting it each time."""
+    mask = future_mask(shape[2], shape[3], dtype)
+    return np.broadcast_to(mask, shape).copy() if math.prod(shape) <= FEW_ROWS * SHORT_ROW else mask
 
 
 @lru_cache(maxsize=128)
 def future_mask(new: int, total: int, dtype: np.dtype[np.floating]) -> Array:
     """For the last `new` of `total` positions: −∞ wherever one would see a later one."""
-    mask = np.zeros((new, total), dtype, order="F")  # as `all_dots` lays out its scores
+    mask = np.zeros((new, total), dtype)
     positions = range(total - new, total)
     for row, position in enumerate(positions):
         mask[row][position + 1 :] = -math.inf

@@ -10,17 +10,31 @@ from .parameters import Array
 
 GELU_SLOPE = math.sqrt(2 / math.pi)
 GELU_BEND = GELU_SLOPE * 0.044715
+SAFE_EXPONENT = 30
+FEW_ROWS, SHORT_ROW = 64, 32  # within these, a call to NumPy costs more than its arithmetic
+
+
+def constant(value: float, dtype: np.dtype[np.floating]) -> Array:
+    """`value`, in the form that spares NumPy converting it at each use"""
+    return np.array(value, dtype)
 
 
 def row_averager(width: int, dtype: np.dtype[np.floating]) -> Callable[[Array], Array]:
-    """A function for x.mean(axis=1, keepdims=True)"""
-    weights = _column(width, 1 / width, dtype)  # on short rows, a product is several times faster
-    return lambda x: x.dot(weights)
+    """A function for x.mean(axis=1, keepdims=True). See `row_sums` for the shape."""
+    column, square = _filled(width, 1, 1 / width, dtype), None
+    if width <= SHORT_ROW:
+        square = _filled(width, width, 1 / width, dtype)
+    return lambda x: x.dot(column if square is None or len(x) > FEW_ROWS else square)
 
 
 def row_sums(x: Array) -> Array:
-    """x.sum(axis=1, keepdims=True)"""
-    sums: Array = x.dot(_column(x.shape[1], 1, x.dtype))
+    """x.sum(axis=1, keepdims=True), as a product, which is several times faster on short rows
+
+    For a small x each sum fills its whole row: that takes less time than broadcasting it later.
+    """
+    height, width = x.shape
+    is_small = height <= FEW_ROWS and width <= SHORT_ROW
+    sums: Array = x.dot(_filled(width, width if is_small else 1, 1, x.dtype))
     return sums
 
 
@@ -30,33 +44,44 @@ def column_sums(x: Array) -> Array:
     return sums
 
 
-def row_maxima(x: Array, row_starts: Array) -> Array:
-    """x.max(axis=1, keepdims=True), given where each row starts in x.ravel()"""
-    maxima: Array = x.take(row_starts + x.argmax(1))  # on short rows `argmax` is much the faster
+@lru_cache(maxsize=128)
+def row_starts(shape: tuple[int, ...]) -> Array:
+    """Where each row of a matrix starts in its `ravel()`"""
+    return np.arange(shape[0]) * shape[1]
+
+
+def row_maxima(x: Array) -> Array:
+    """x.max(axis=1, keepdims=True)"""
+    maxima: Array = x.take(row_starts(x.shape) + x.argmax(1))  # much the faster on short rows
     return maxima[:, None]
 
 
+def is_safe_for_exp(rows: Array) -> bool:
+    """A quick proof, for a few rows, that each one's maximum is within ±SAFE_EXPONENT"""
+    if len(rows) > FEW_ROWS or not rows.size:
+        return False
+    firsts = rows[:, 0]  # no row's maximum is below its first
+    lowest, highest = firsts.item(firsts.argmin()), rows.item(rows.argmax())
+    return bool(lowest > -SAFE_EXPONENT and highest < SAFE_EXPONENT)
+
+
 def softmax(scores: Array) -> Array:
-    """exp(scores) / sum(exp(scores)) along the last axis, written over `scores`"""
-    scores -= np.maximum.reduce(scores, -1, keepdims=True)
-    np.exp(scores, out=scores)
-    scores /= np.add.reduce(scores, -1, keepdims=True)
-    return scores
+    """exp(scores) / sum(exp(scores)) along the last axis. It may write over `scores`."""
+    rows = scores.reshape(-1, scores.shape[-1])
+    if not is_safe_for_exp(rows):
+        rows -= row_maxima(rows)
+    np.exp(rows, rows)
+    rows /= row_sums(rows)
+    return rows.reshape(scores.shape)
 
 
 def softmax_backward(dshares: Array, shares: Array) -> Array:
-    """shares × (dshares − sum(shares × dshares)) along the last axis, written over `dshares`"""
-    dshares *= shares
-    dshares -= shares * np.add.reduce(dshares, -1, keepdims=True)
-    return dshares
-
-
-def all_dots(a: Array, b: Array) -> Array:
-    """a @ b.mT: each row of `a` dotted with each row of `b`, for every text and head"""
-    # Stored with its last axis outermost, where NumPy reduces fastest.
-    dots = np.empty((b.shape[2], *a.shape[:3]), a.dtype).transpose(1, 2, 0, 3)
-    np.matmul(b, a.mT, out=dots)
-    return dots.mT
+    """shares × (dshares − sum(shares × dshares)) along the last axis, likewise"""
+    rows = dshares.reshape(-1, shares.shape[-1])
+    rows -= row_sums((shares * dshares).reshape(rows.shape))
+    dscores = rows.reshape(shares.shape)
+    dscores *= shares
+    return dscores
 
 
 def gelu_gate(x: Array, squares: Array) -> Array:
@@ -82,5 +107,5 @@ def gelu_derivative(squares: Array, gate: Array, y: Array) -> Array:
 
 
 @lru_cache(maxsize=64)
-def _column(height: int, value: float, dtype: np.dtype[np.floating]) -> Array:
-    return np.full((height, 1), value, dtype)
+def _filled(height: int, width: int, value: float, dtype: np.dtype[np.floating]) -> Array:
+    return np.full((height, width), value, dtype)

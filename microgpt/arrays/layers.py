@@ -9,7 +9,16 @@ from typing import Protocol
 import numpy as np
 
 from .batches import Batch
-from .kernels import column_sums, gelu_derivative, gelu_gate, row_averager, row_maxima, row_sums
+from .kernels import (
+    column_sums,
+    constant,
+    gelu_derivative,
+    gelu_gate,
+    row_averager,
+    row_maxima,
+    row_starts,
+    row_sums,
+)
 from .parameters import Array, Weight
 
 
@@ -86,7 +95,7 @@ class Linear:
         return y
 
     def backward(self, dy: Array) -> Array:
-        dy.T.dot(self.x, out=self.dw)
+        dy.T.dot(self.x, self.dw)  # into dw
         if self.bias:
             self.bias.grad[:] = column_sums(dy)
         dx: Array = dy.dot(self.w)
@@ -98,9 +107,10 @@ class RMSNorm:
 
     def __init__(self, width: int, dtype: np.dtype[np.floating]) -> None:
         self.row_means = row_averager(width, dtype)
+        self.epsilon = constant(1e-5, dtype)
 
     def forward(self, x: Array, batch: Batch) -> Array:
-        self.rms = np.sqrt(self.row_means(x * x) + 1e-5)
+        self.rms = np.sqrt(self.row_means(x * x) + self.epsilon)
         y: Array = x / self.rms
         self.y = y
         return y
@@ -192,14 +202,13 @@ class CrossEntropy:
     """(N, V) logits -> the mean of −ln p(target)"""
 
     def forward(self, logits: Array, targets: Array) -> float:
-        row_starts = np.arange(0, logits.size, logits.shape[1])
-        self.answers = row_starts + targets
-        shifted = logits - row_maxima(logits, row_starts)
+        self.answers = row_starts(logits.shape) + targets
+        shifted = logits - row_maxima(logits)
         self.exps = np.exp(shifted)
         self.totals = row_sums(self.exps)
         # Never the log of a probability, which can underflow to 0.
-        self.losses: Array = np.log(self.totals.ravel()) - shifted.take(self.answers)
-        return float(np.add.reduce(self.losses)) / len(targets)
+        self.losses: Array = np.log(self.totals[:, 0]) - shifted.take(self.answers)
+        return float(sum(self.losses.tolist())) / len(targets)
 
     def backward(self) -> Array:
         """(p, less 1 at the target) / N"""
