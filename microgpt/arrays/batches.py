@@ -74,7 +74,8 @@ def split(batch: Batch, size: int) -> Iterator[Batch]:
         span = slice(starts[first], starts[first + count])
         positions = batch.positions[span]
         length = int(positions.max()) + 1
-        slots = (np.cumsum(positions == 0) - 1) * length + positions
+        is_full = len(positions) == count * length
+        slots = None if is_full else (np.cumsum(positions == 0) - 1) * length + positions
         yield Batch(batch.tokens[span], batch.targets[span], positions, count, length, slots)
 
 

@@ -84,6 +84,15 @@ def softmax_backward(dshares: Array, shares: Array) -> Array:
     return dscores
 
 
+def log_sum_exp(x: Array) -> tuple[Array, Array, Array]:
+    """ln sum(exp(x)) of rows that each hold a 0, then the top and bottom of their softmax"""
+    maxima = None if x.item(x.argmax()) < SAFE_EXPONENT else row_maxima(x)
+    exps = np.exp(x if maxima is None else x - maxima)
+    totals = row_sums(exps)
+    logs = np.log(totals[:, 0])
+    return logs if maxima is None else logs + maxima[:, 0], exps, totals
+
+
 def gelu_gate(x: Array, squares: Array) -> Array:
     """(1 + tanh(SLOPE × x + BEND × x³)) / 2, given x²"""
     gate = squares * GELU_BEND

@@ -14,10 +14,9 @@ from .kernels import (
     constant,
     gelu_derivative,
     gelu_gate,
+    log_sum_exp,
     row_averager,
-    row_maxima,
     row_starts,
-    row_sums,
 )
 from .parameters import Array, Weight
 
@@ -203,16 +202,14 @@ class CrossEntropy:
 
     def forward(self, logits: Array, targets: Array) -> float:
         self.answers = row_starts(logits.shape) + targets
-        shifted = logits - row_maxima(logits)
-        self.exps = np.exp(shifted)
-        self.totals = row_sums(self.exps)
-        # Never the log of a probability, which can underflow to 0.
-        self.losses: Array = np.log(self.totals[:, 0]) - shifted.take(self.answers)
+        # −ln p = ln sum(exp(logits − the answer's logit)), which takes no log of a tiny p.
+        leads = logits - logits.take(self.answers)[:, None]
+        self.losses, self.exps, self.totals = log_sum_exp(leads)
         return float(sum(self.losses.tolist())) / len(targets)
 
-    def backward(self) -> Array:
-        """(p, less 1 at the target) / N"""
+    def backward(self, positions: int = 0) -> Array:
+        """(p, less 1 at the target) / N, or over all the `positions` that the mean is of"""
         dlogits: Array = self.exps / self.totals
         dlogits.ravel()[self.answers] -= 1
-        dlogits /= len(dlogits)
+        dlogits /= positions or len(dlogits)
         return dlogits

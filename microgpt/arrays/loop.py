@@ -19,9 +19,14 @@ DIVERGED = 4  # times the first loss
 
 def steps(recipe: Recipe, parameters: Parameters, batches: Iterable[Batch]) -> Iterator[float]:
     """Trains `parameters` in place, yielding each step's loss."""
-    network = Network(recipe.config, parameters, recipe.dropout, abs(recipe.seed))
-    adam = Adam(parameters, recipe)
-    for batch in islice(batches, recipe.config.num_steps):
+    batches = islice(batches, recipe.config.num_steps)
+    if recipe.is_gpt2:
+        from . import shards  # only here are there threads
+
+        yield from shards.steps(recipe, parameters, batches)
+        return
+    network, adam = Network(recipe.config, parameters), Adam(parameters, recipe)
+    for batch in batches:
         loss = network.loss(batch)
         network.backward()
         adam.step()

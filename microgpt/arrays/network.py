@@ -52,11 +52,14 @@ class Network:
     def loss(self, batch: Batch) -> float:
         return self.cross_entropy.forward(self.logits(batch), batch.targets)
 
-    def backward(self) -> None:
-        """Sets `parameters.grad` to the gradient of the last loss."""
+    def backward(self, positions: int = 0) -> None:
+        """Sets `parameters.grad` to the gradient of the last loss.
+
+        If its batch was part of a larger one, `positions` is how many that has.
+        """
         self.wte.dtable.fill(0)
         self.wpe.dtable.fill(0)
-        dx = self.lm_head.backward(self.cross_entropy.backward())
+        dx = self.lm_head.backward(self.cross_entropy.backward(positions))
         for layer in reversed(self.layers):
             dx = layer.backward(dx)
         self.wte.backward(dx)  # if the weights are tied, this adds to what lm_head left there

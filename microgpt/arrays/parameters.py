@@ -121,6 +121,10 @@ class Parameters:
         table = {name: w.shape for name, w in weights.items()}
         return cls(table, np.concatenate([w.ravel() for w in weights.values()], dtype=dtype))
 
+    def with_own_grad(self) -> "Parameters":
+        """The very same weights, for another pass to run on at the same time."""
+        return Parameters(self._shapes, self.data)
+
     @property
     def matrices(self) -> Array:
         """All of `data` but the gains and biases."""
