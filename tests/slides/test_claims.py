@@ -88,7 +88,7 @@ def quiz(chapter, view):
     """The right answers, by question."""
     page = questions(chapter, view)
     answers = {}
-    for name, text in re.findall(r'"right"><input type="radio" name="([^"]+)"> ([^<]+)', page):
+    for name, text in re.findall(r'"right"><input type="radio" name="([^"]+)">\s+([^<]+)', page):
         answers.setdefault(name, []).append(text)
     return answers
 
