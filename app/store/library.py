@@ -48,7 +48,7 @@ class Library:
             if model.recipe.is_gpt2:
                 self.own_text_model, self.default = model, model_file.SHIPPED[0]
             else:
-                self.default = self._hold(model, path.stem)
+                self.default = self.hold(model, path.stem)
         else:
             self.get(default)  # a damaged file stops us here
         self.opened_a_text_model = default == TINY_GPT.name or self.own_text_model is not None
@@ -118,10 +118,18 @@ class Library:
             if self._unsaved >= MOST_UNSAVED:
                 raise
             self._unsaved += 1
-            self._lists_in_memory[fingerprint(names)] = tuple(names)
-            return self._hold(model, wanted), phrase(
+            return self.hold(model, wanted, names), phrase(
                 "%(error)s Download it, or it ends with this server.", error=str(error)
             )
+
+    def hold(self, model: Model, wanted: str, names: Sequence[str] = ()) -> str:
+        """Keeps it and its list in memory only. Returns the name that it got."""
+        self._lists_in_memory[fingerprint(names)] = tuple(names)
+        name = tidy_name(wanted)
+        while name in self._taken:
+            name += "-new"
+        self._in_memory[name] = model
+        return name
 
     def offer(self, name: str, model: Model) -> None:
         """Under that very name, and without saving it."""
@@ -146,13 +154,6 @@ class Library:
 
     def _find_examples(self, model: Model) -> Examples:
         return examples_for(model, self.list_with(model.trained_on.sha256))
-
-    def _hold(self, model: Model, wanted: str) -> str:
-        name = tidy_name(wanted)
-        while name in self._taken:
-            name += "-new"
-        self._in_memory[name] = model
-        return name
 
     def _choices(self) -> str:
         return phrase("The models are %(choices)s.", choices=", ".join(self.names))
