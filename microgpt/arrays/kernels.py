@@ -57,8 +57,8 @@ def row_maxima(x: Array) -> Array:
 
 
 def is_safe_for_exp(rows: Array) -> bool:
-    """A quick proof, for a few rows, that each one's maximum is within ±SAFE_EXPONENT"""
-    if len(rows) > FEW_ROWS or not rows.size:
+    """A quick proof that each row's maximum is within ±SAFE_EXPONENT"""
+    if not rows.size:
         return False
     firsts = rows[:, 0]  # no row's maximum is below its first
     lowest, highest = firsts.item(firsts.argmin()), rows.item(rows.argmax())

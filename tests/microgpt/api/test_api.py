@@ -1,6 +1,7 @@
 """`import microgpt`, held equal to the command line."""
 
 import math
+import pkgutil
 import subprocess
 import sys
 
@@ -25,6 +26,20 @@ import sys, microgpt.gpt, microgpt_talk
 print(*sorted(m for m in sys.modules if m.startswith(("microgpt", "numpy"))))"""
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert loaded.split() == ["microgpt", "microgpt.gpt", "microgpt_talk"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "lists.read_file",
+        "lists.read_names",
+        "recipes.Recipe",
+        "gpt.Config",
+        "arrays.parameters.shapes",
+    ],
+)
+def test_the_names_in_the_first_release_s_manual_remain(name):
+    assert callable(pkgutil.resolve_name(f"microgpt.{name}"))
 
 
 def test_a_list_a_file_and_the_command_line_train_one_model(mine, tmp_path, capsys):
