@@ -37,10 +37,10 @@ def library():
     """None of these models has its list at hand."""
     library = Library()
     for name, (names, settings) in RUNS.items():
-        library._hold(train(names, RECIPES["talk"].changed(**settings), name).model, name)
+        library.hold(train(names, RECIPES["talk"].changed(**settings), name).model, name)
     talk = model_file.shipped("talk")
     ancestor = Ancestor("talk", talk.step, talk.trained_on, held_names_out=True)
-    library._hold(replace(library.get("forty"), ancestors=(ancestor,)), "tuned")
+    library.hold(replace(library.get("forty"), ancestors=(ancestor,)), "tuned")
     return library
 
 

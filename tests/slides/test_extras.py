@@ -96,7 +96,7 @@ def test_switch_off_opens_without_attention_and_never_shows_a_change_of_nothing(
 def test_any_of_many_heads_can_be_switched_off_together():
     library = Library()
     recipe = RECIPES["talk"].changed(num_steps=1, n_embd=12, n_head=12)
-    library._hold(train(["ann", "bo"], recipe, "many").model, "many")
+    library.hold(train(["ann", "bo"], recipe, "many").model, "many")
     figure = talks.regions(library, "switch-off", model="many", off="head0.0")["figure"]
     assert all(f'"off=head0.0%2Chead0.{head}"' in figure for head in range(1, 12))
 
@@ -118,7 +118,7 @@ def test_the_opening_chinese_names_are_those_that_were_checked():
 def test_the_smallest_and_the_largest_alphabet_can_be_drawn(names, settings):
     library = Library()
     recipe = RECIPES["talk"].changed(num_steps=2, **settings)
-    library._hold(train(names, recipe, "odd").model, "odd")
+    library.hold(train(names, recipe, "odd").model, "odd")
     for slug in ("letters-learn", "summary", "extras", "real-positions", "real-heads", "chinese"):
         figure = talks.regions(library, slug, model="odd")["figure"]
         assert not re.search(r"\b(nan|inf)\b", figure), slug

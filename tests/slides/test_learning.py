@@ -76,7 +76,7 @@ def test_a_nudge_confirms_the_real_gradient(state):
 
 def test_the_training_step_is_the_first_of_a_real_run_on_that_word():
     library, model = Library(), train(["anna"], RECIPES["gist"].changed(num_steps=3), "one").model
-    library._hold(model, "one")
+    library.hold(model, "one")
     view = talks.view(library, "training", model="one", prefix="anna")
     fig = talks.python_of("training").lesson(view)
     assert [fig.loss.value, fig.loss_after.value] == pytest.approx(model.losses[:2])

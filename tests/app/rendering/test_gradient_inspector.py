@@ -102,7 +102,7 @@ def resized(**settings):
 
 def test_a_large_model_gives_the_value_and_refuses_the_graph():
     library = Library()
-    library._hold(resized(n_layer=2, n_embd=128), "large")
+    library.hold(resized(n_layer=2, n_embd=128), "large")
     query = {"model": "large", "after": "emma", "var": "grad:wte", "cell": "0"}
     text = shipped.talk(library).respond("/parts/inspector", query).text
     assert "wte[0][0].grad = " in text

@@ -56,7 +56,7 @@ def library(deep_model_file):
     library = Library(str(deep_model_file))
     library.default = "talk"
     recipe = RECIPES["gist"].changed(num_steps=60, n_embd=4, n_head=1)
-    library._hold(train(["e\u0301e\u0301e"], recipe, "marks").model, "marks")
+    library.hold(train(["e\u0301e\u0301e"], recipe, "marks").model, "marks")
     return library
 
 
