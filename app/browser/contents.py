@@ -1,12 +1,13 @@
 """What one site holds: its lecture and its models. The export and the worker both open it here."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from microgpt.store import model_file
-from microgpt.tracing.program import shipped_program
+from microgpt.tracing.program import Program, shipped_program
 
 from .. import shipped
 from ..lectures.folder import Folder
@@ -26,6 +27,7 @@ class Contents(BaseModel):
     models: dict[str, str]  # beyond those that ship
     text_model: str | None
     gpt2: str | None
+    program: tuple[str, str] | None = None  # the name and the text of an edited one
 
 
 def open_talk(root: Path, fetch: Callable[[Path], Path] = lambda path: path) -> Talk:
@@ -42,4 +44,8 @@ def open_talk(root: Path, fetch: Callable[[Path], Path] = lambda path: path) -> 
         lecture = shipped.lecture(contents.lecture)
     else:
         lecture = LectureFile(shipped.catalogue(), Folder(root / contents.lecture)).read()
-    return Talk(lecture, shipped_program(), library).giving(lecture)
+    talk = Talk(lecture, shipped_program(), library).giving(lecture)
+    if contents.program:
+        name, text = contents.program
+        return replace(talk, program=Program(text), program_name=name)
+    return talk

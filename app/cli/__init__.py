@@ -43,6 +43,7 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="NAME|FILE",
         help="short, lecture, original, full (the default), or a lecture file",
     )
+    lecture.add_argument("--program", type=Path, metavar="FILE", help="your own copy of gpt.py")
     reading = argparse.ArgumentParser(add_help=False)
     reading.add_argument("--column", metavar="NAME|N", help="the column that holds the names")
     reading.add_argument("--encoding", metavar="NAME", help="of a file that is not Unicode")
@@ -94,9 +95,9 @@ def build_parser() -> argparse.ArgumentParser:
     add("--prefix", help="the word to freeze the numbers at (default: the model's example)")
     add("--temperature", type=between(float, 0, MAX_TEMPERATURE), help="default: 1")
 
-    add = commands.add_parser("new", help="start a lecture of your own").add_argument
-    add("what", choices=("lecture",))
-    add("path", type=Path, metavar="FOLDER", help="where to write it")
+    add = commands.add_parser("new", help="start a lecture, or a copy of gpt.py").add_argument
+    add("what", choices=("lecture", "program"))
+    add("path", type=Path, metavar="FOLDER|FILE", help="where to write it")
 
     add = commands.add_parser("check", parents=[model], help="check a lecture file").add_argument
     add("file", metavar="FILE", help="its minutes are listed, or its faults")

@@ -13,6 +13,7 @@ from ..export.html import as_html
 from ..export.pdf import as_pdf
 from ..export.site.build import export_site, models_for_a_site
 from ..export.site.folder import check_replaceable
+from ..program_file import ProgramFile
 from ..rendering.documents import models_on_paper
 from ..store.library import Library
 from ..store.recital import reason_not_to_export
@@ -33,6 +34,7 @@ def save_file(options: Namespace) -> None:
     prefix = options.prefix and require_clean(library.get(None), options.prefix)
     prefix = example_word(library.get(None)) if prefix is None else prefix
     talk, _ = with_lecture(shipped.talk(library), options.lecture)
+    talk = ProgramFile(options.program).read_into(talk)
     query = {} if options.temperature is None else {"temperature": str(options.temperature)}
     if options.prefix is not None:
         query["prefix"] = prefix
@@ -53,6 +55,7 @@ def save_site(options: Namespace) -> None:
         raise InputError("A site is live, so --prefix and --temperature belong in a link to it.")
     check_replaceable(options.out)
     talk, lecture_folder = with_lecture(shipped.talk(Library(options.model)), options.lecture)
+    talk = ProgramFile(options.program).read_into(talk)
     if not options.allow_names:
         consequence = "The site would hand the model to every visitor."
         ask_about_reciting(talk.library, models_for_a_site(talk), consequence)

@@ -7,13 +7,20 @@ from pathlib import Path
 
 from microgpt.errors import InputError
 from microgpt.store.files import check_new, write_new
+from microgpt.tracing.program import shipped_program
 
 from .. import shipped
 from .lectures import USUAL_FILE
 
 
 def run(options: Namespace) -> None:
-    {"lecture": new_lecture}[options.what](options.path)
+    {"lecture": new_lecture, "program": new_program}[options.what](options.path)
+
+
+def new_program(file: Path) -> None:
+    write_new(file, shipped_program().text.encode())
+    print(f"Wrote {file}, a copy of gpt.py. Edit it, and the slides follow each save.")
+    print(f"Run them on it with: microgpt-talk --program {shlex.quote(str(file))}")
 
 
 def new_lecture(folder: Path) -> None:

@@ -1,5 +1,6 @@
 """`microgpt-talk serve`"""
 
+import os
 import socket
 import sys
 import threading
@@ -13,6 +14,7 @@ from fastapi import FastAPI
 from microgpt.errors import InputError
 
 from .. import shipped
+from ..program_file import ProgramFile
 from ..server.application import create_app
 from ..server.classroom import STAND_IN, Classroom
 from ..server.network import EVERY_INTERFACE, LOOPBACK, listen, local_addresses
@@ -31,6 +33,10 @@ class Server(uvicorn.Server):
 
 
 def run(options: Namespace) -> None:
+    if options.program and not os.path.isfile(options.program):  # noqa: PTH113 (pathlib raises)
+        raise InputError(
+            f"There is no file {options.program}. To make one: microgpt-talk new program FILE"
+        )
     addresses = local_addresses() if options.share else []
     if options.share and not addresses:
         raise InputError("There is no network to share on. Join the room's Wi-Fi, and try again.")
@@ -40,7 +46,7 @@ def run(options: Namespace) -> None:
         talk, folder = with_lecture(shipped.talk(library), options.lecture)
         if classroom and not options.allow_names:
             withhold_a_reciting_text_model(library)
-        app = create_app(talk, classroom, folder)
+        app = create_app(talk, classroom, folder, ProgramFile(options.program))
         url = f"http://{LOOPBACK}:{port}/"
         print(f"The talk is at {url} (Ctrl-C stops it)", flush=True)
         if classroom:

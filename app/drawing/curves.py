@@ -98,7 +98,7 @@ def progress(
     steps, examples = model.config.num_steps, examples.as_learned_by(model)
     training = smoothed(losses, steps)
     held_out = _held_out(model)
-    to_beat = baselines(examples)
+    to_beat = baselines(examples.in_full)
     # The axis suits the whole run, so that it holds still while one drags through it.
     whole = smoothed(model.losses, steps) if len(model.losses) > len(losses) else training
     span, ticks = round_span([*(y for _, y in whole + held_out), *filter(None, to_beat)])

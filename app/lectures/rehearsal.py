@@ -6,6 +6,7 @@ from microgpt.errors import InputError
 from microgpt.phrases import phrase
 
 from ..rendering import documents
+from ..rendering.catalogue import TEXT_CHAPTER
 from ..rendering.frames import slide_frame
 from ..rendering.lecture import Entry, OwnSlide
 from ..rendering.state import as_query, model_fields
@@ -14,8 +15,6 @@ from .faults import Fault, LectureError
 from .folder import Folder
 from .lecture_file import LectureFile
 from .own_slides import fault_in_code
-
-TEXT_CHAPTER = "gpt2"  # its slides run other models, which have other sizes
 
 
 def rehearsed(talk: Talk, folder: Folder) -> Talk:

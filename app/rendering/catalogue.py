@@ -21,6 +21,7 @@ from .state import SlideControls
 from .validation import describe
 
 Input = Literal["prefix", "position", "temperature", "model", "step"]
+TEXT_CHAPTER = "gpt2"  # its slides run other models, which have other sizes
 
 
 class Facts(BaseModel, frozen=True, extra="forbid"):
@@ -33,6 +34,9 @@ class Facts(BaseModel, frozen=True, extra="forbid"):
     inputs: tuple[Input, ...] = get_args(Input)  # those of the bar that act on it
     is_slow: bool = False  # it can take longer than a keystroke should wait
     tab: str = ""  # in the lab, the word that leads to it
+    # For an edited program, as excerpts: see `edited.py`.
+    assumes: tuple[str, ...] = ()  # lines that the figure redoes, and does not light
+    follows: tuple[str, ...] = ()  # lines that the figure is true of, whatever they say
 
 
 @dataclass(frozen=True)

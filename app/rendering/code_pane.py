@@ -1,10 +1,13 @@
 """The code beside a figure: real lines, in which each variable carries its present value."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markupsafe import Markup, escape
 
+from microgpt.errors import InputError
 from microgpt.phrases import phrase
 from microgpt.tracing.source import ExcerptError, Line, Source, source_of
 
@@ -13,6 +16,10 @@ from .formats import summary
 from .source import line_html, pieces_html, too_wide
 from .vec import Vec
 from .view import View
+
+if TYPE_CHECKING:
+    from microgpt.edited.comparison import Row
+    from microgpt.tracing.edits import Change
 
 Variables = Mapping[str, Any]
 
@@ -46,15 +53,24 @@ class CodePane:
         self, view: View, variables: Variables | None = None, *, language: Language = ENGLISH
     ) -> None:
         self._language = language
-        self._view, self._variables = view, variables or {}
-        self._source, self._sites = view.program.source, view.program.gpt_sites
+        self._view, self._variables, self._source = view, variables or {}, view.program.source
+        self._sites = {site.variable: site for site in view.program.gpt_sites.values()}
         supplied = [key.rpartition(".")[2] for key in self._variables]
         self._known = {"x", *self._sites, *ARGUMENTS, *vars(view.config), *supplied}
         self._previous: tuple[str, int] | None = None
         self._attributes: dict[tuple[str | None, ...], str] = {}
         self.files: list[str] = []
+        self._shown: set[Line] = set()  # of a diff
+        self._comparison = None
+        if view.program.is_edited:
+            from microgpt.edited.comparison import comparison_of
+
+            self._comparison = comparison_of(view.program)
+            self._usage, self._view = view.usage, view.unnoted()
 
     def show(self, first: str, last: str | None = None, *, module: str = "") -> Markup:
+        if self._comparison and not module:
+            return self._edited(first, last, on=False, is_about=False)
         return self.lit(first, last, module=module, on=False)
 
     def lit(
@@ -70,6 +86,8 @@ class CodePane:
 
         In a `{% call %}`, the body becomes a note under the lines.
         """
+        if self._comparison and not module:
+            return self._edited(first, last, on=on, is_about=True, caller=caller)
         source = source_of(module) if module else self._source
         lines = source.excerpt(first, last)
         if module and (wide := too_wide(lines)):
@@ -96,19 +114,82 @@ class CodePane:
             stop -= 1
         return Markup("".join([self._line_html(x, x.file_indent) for x in lines[start:stop]]))
 
+    def diff(self, changes: list[Change]) -> Markup:
+        """Those of an edited program's changes that the pane has not yet shown."""
+        assert self._comparison
+        unseen = [c for c in changes if not self._shown.issuperset([*c.removed, *c.added])]
+        return Markup().join(self._rows(rows) for rows in self._comparison.around(unseen))
+
+    def whole_diff(self) -> Markup:
+        assert self._comparison
+        rows = self._comparison.rows
+        return Markup("".join([self._row_html(row, row.line.file_indent) for row in rows]))
+
+    def fault(self, number: int) -> Markup:
+        """The line at which an edited program failed, and some around it."""
+        self.files.append(self._source.file_name)
+        lines = [x for x in self._source.lines[max(number - 6, 0) : number + 3] if x.pieces]
+        html = [line_html(x, x.indent, sign="faulty" * (x.number == number)) for x in lines]
+        return Markup(f'<div class="excerpt">{"".join(html)}</div>')
+
+    def _edited(
+        self,
+        first: str,
+        last: str | None,
+        *,
+        on: bool,
+        is_about: bool,
+        caller: Callable[[], str] | None = None,
+    ) -> Markup:
+        """An excerpt is found in the original, and shown as the edit left it."""
+        assert self._comparison
+        try:
+            rows, numbers = self._comparison.excerpt(first, last)
+        except ExcerptError:  # a lecturer's own slide, about a line of their own
+            return self._excerpt(self._source.excerpt(first, last), self._source, on, caller)
+        if is_about:
+            self._usage.lines |= numbers
+        return self._rows(rows, on, None if self._comparison.touching(numbers) else caller)
+
+    def _rows(
+        self, rows: list[Row], on: bool = False, caller: Callable[[], str] | None = None
+    ) -> Markup:
+        rows = [row for row in rows if row.line.pieces and row.line not in self._shown]
+        self._shown.update(row.line for row in rows)
+        code = "".join([self._row_html(row, row.line.indent) for row in rows])
+        kept = [row.line for row in rows if not row.is_removed]
+        return self._block(code, kept, self._source, on, caller)
+
+    def _row_html(self, row: Row, indent: int) -> str:
+        if row.is_removed:
+            return line_html(row.line, indent, sign="removed")
+        return self._line_html(row.line, indent, "added" if row.change else "")
+
     def _excerpt(
         self, lines: list[Line], source: Source, on: bool, caller: Callable[[], str] | None = None
     ) -> Markup:
-        is_apart = self._previous not in (None, (source.module_name, lines[0].number - 1))
-        self._previous = (source.module_name, lines[-1].number)
+        code = "".join([self._line_html(line, line.indent) for line in lines if line.pieces])
+        return self._block(code, lines, source, on, caller)
+
+    def _block(
+        self,
+        code: str,
+        lines: list[Line],
+        source: Source,
+        on: bool,
+        caller: Callable[[], str] | None,
+    ) -> Markup:
+        is_apart = False
+        if lines:
+            is_apart = self._previous not in (None, (source.module_name, lines[0].number - 1))
+            self._previous = (source.module_name, lines[-1].number)
         if source.file_name not in self.files:
             self.files.append(source.file_name)
-        code = "".join([self._line_html(line, line.indent) for line in lines if line.pieces])
         note = f'<p class="note">{caller()}</p>' if caller else ""
         classes = "excerpt" + " lit" * on + " apart" * is_apart
         return Markup(f'<div class="{classes}">{code}{note}</div>')
 
-    def _line_html(self, line: Line, indent: int) -> str:
+    def _line_html(self, line: Line, indent: int, sign: str = "") -> str:
         html = list(pieces_html(line))
         for index, name in line.possible_variables:
             if (name in self._known or '"' in name) and (binding := self._bind(line, index)):
@@ -120,9 +201,17 @@ class CodePane:
                     self._attributes[key] = _attributes(binding, self._language)
                 attributes = self._attributes[key]
                 html[index] = f'<var {attributes} tabindex="{tab_index}">{html[index]}</var>'
-        return line_html(line, indent, html)
+        return line_html(line, indent, html, sign)
 
     def _bind(self, line: Line, index: int) -> Binding | None:
+        try:
+            return self._find(line, index)
+        except InputError:
+            if not self._comparison:
+                raise
+            return None  # an edited program did not reach that line
+
+    def _find(self, line: Line, index: int) -> Binding | None:
         view, (name, style) = self._view, line.pieces[index]
         if style == "string":
             if line.module != self._source.module_name:
@@ -143,24 +232,27 @@ class CodePane:
             return Binding(name, vars(view.config)[name])
         return None
 
-    def _traced(self, name: str, line: Line, is_target: bool) -> Binding:
-        vec = self._x_at(line.number, is_target) if name == "x" else self._view.vec(name)
+    def _traced(self, name: str, line: Line, is_target: bool) -> Binding | None:
+        if name == "x":
+            vec = self._x_at(line.number, is_target)
+        elif line.number + is_target > (site := self._sites[name]).line:
+            vec = self._view.vec(site.label)
+        else:
+            return None  # an edit assigns it again further down, and a trace keeps only the last
         value: Any = vec.values
         if isinstance(value, slice):
             cells = phrase("cells %(first)s to %(last)s", first=value.start, last=value.stop - 1)
             return Binding(name, cells)
+        if isinstance(value, float):
+            return Binding(vec.address, value, vec.query, 0)
         return _binding(name, vec if isinstance(value, list) else value)
 
     def _x_at(self, number: int, is_target: bool) -> Vec:
         """Which of its values x holds on this line."""
-        last_run = number if is_target else number - 1
-        done = [s for s in self._sites.values() if s.variable == "x" and s.line <= last_run]
-        label = done[-1].label
-        if label == "x_embedded" and number > done[-1].line:
-            return self._view.x_before_layer
-        if number >= self._sites["logits"].line:
-            return self._view.x_final
-        return self._view.vec(label)
+        view = self._view
+        looped = [site.line for site in view.program.gpt_sites.values() if site.depth] or [0]
+        layer = 0 if number < min(looped) else -1 if number > max(looped) else view.layer
+        return view.vec(view.step.x_before(view.program.x_sites, number + is_target, layer))
 
 
 def _binding(name: str, value: Any) -> Binding:

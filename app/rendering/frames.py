@@ -3,7 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .catalogue import Facts, Unit
+from markupsafe import Markup
+
+from .catalogue import TEXT_CHAPTER, Facts, Slide, Unit
 from .lecture import Entry, OwnSlide
 from .state import fields_by_trait
 from .templates import Templates
@@ -46,10 +48,17 @@ def slide_frame(
     templates: Templates, entry: Entry, view: View, wrapper: str = SLIDE_WRAPPER
 ) -> Frame:
     slide = entry.slide
-    parts = templates.run(slide, view)
+    if view.program.is_edited:
+        from .edited import run_slide
+
+        slide, parts = run_slide(templates, slide, view)
+    else:
+        parts = templates.run(slide, view)
+    mark = _mark(templates, view, slide)
     if wrapper == SLIDE_WRAPPER:  # an article's one bar serves all of its slides
         view = getattr(parts, "bar_view", view)
-    regions = _regions(templates.exports(wrapper, entry=entry, slide=slide, parts=parts, view=view))
+    given = {"entry": entry, "slide": slide, "parts": parts, "view": view, "mark": mark}
+    regions = _regions(templates.exports(wrapper, **given)) | {"program": mark}
     if isinstance(slide, OwnSlide) and slide.words:
         variables = {"entry": entry, "words": slide.words, "parts": parts, "drawn": regions}
         regions |= _regions(templates.exports("own/words.html", **variables))
@@ -59,11 +68,27 @@ def slide_frame(
 
 
 def questions_frame(templates: Templates, chapter: str, unit: Unit, view: View) -> Frame:
+    if view.program.is_edited:
+        return _frame(chapter, {"questions": templates.render("edited/questions.html")}, view)
     return _frame(chapter, {"questions": str(templates.run(unit, view))}, view)
 
 
 def listing_frame(templates: Templates, unit: Unit, view: View) -> Frame:
-    return _frame(unit.slug, _regions(templates.run(unit, view)), view)
+    if view.program.is_edited:
+        listing = templates.exports("edited/listing.html", view=view)
+    else:
+        listing = templates.run(unit, view)
+    return _frame(unit.slug, _regions(listing) | {"program": _mark(templates, view)}, view)
+
+
+def _mark(templates: Templates, view: View, slide: Slide | None = None) -> Markup:
+    if not (view.program.is_edited or view.own_program):
+        return Markup()
+    # The last chapter's text models are not gpt.py.
+    is_bystander = (
+        slide and slide.chapter.name == TEXT_CHAPTER and "model" not in slide.facts.inputs
+    )
+    return Markup(templates.render("edited/mark.html", view=view, is_bystander=is_bystander))
 
 
 def _regions(exports: Any) -> dict[str, str]:

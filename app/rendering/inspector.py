@@ -11,6 +11,7 @@ from microgpt.phrases import joined, phrase
 from microgpt.recipes import LIMITS
 from microgpt.tracing.provenance import flatten, terms_of
 from microgpt.tracing.readouts import READOUTS
+from microgpt.tracing.sites import label_in
 from microgpt.tracing.source import Line, source_of
 from microgpt.tracing.terms import Origin, Term
 from microgpt.tracing.trace import tokens_of
@@ -194,6 +195,8 @@ class _Explainer:
     def _operand(self, operand: Term | float, least_rank: int) -> Expression:
         if not isinstance(operand, Term):
             return [exact(operand)]
+        if operand.origin is None and not operand.operands:
+            return [exact(operand.value)]
         if operand.origin is None:
             working = self._working(operand)
             return working if PRECEDENCE[operand.operator] >= least_rank else ["(", *working, ")"]
@@ -211,7 +214,7 @@ def _origin(term: Term) -> Origin:
 
 
 def _label(address: str) -> str:
-    return address.partition("@")[0].split(".")[address.startswith("layer")]
+    return label_in(address.partition("@")[0])
 
 
 def short_name(view: View, address: str) -> str:

@@ -127,7 +127,8 @@ def listing_part(visit: Visit) -> Frame:
 def download_program(visit: Visit) -> Reply:
     """The program, as a file."""
     headers = {"Content-Disposition": 'attachment; filename="gpt.py"'}
-    return Reply(visit.talk.program.text.encode(), TEXT, headers=headers)
+    program = visit.talk.program_named(visit.query.get("program"))
+    return Reply(program.text.encode(), TEXT, headers=headers)
 
 
 @routes.get("/print", "/handout", is_slow=True)

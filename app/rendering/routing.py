@@ -54,6 +54,8 @@ class Visit(NamedTuple):
         is_a_folder = bool(talk.runtime) and not path.endswith("/")  # as a site's pages are
         root = "../" * (path.count("/") - 1 + is_a_folder)
         shared = {"role": talk.role, "root": root, "path": path, "runtime": talk.runtime}
+        if talk.is_watched:
+            variables |= {"edition": talk.edition}
         return talk.templates.render(template, **shared, **variables)
 
 

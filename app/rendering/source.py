@@ -18,10 +18,11 @@ def pieces_html(line: Line) -> tuple[str, ...]:
     )
 
 
-def line_html(line: Line, indent: int, pieces: Sequence[str] = ()) -> str:
+def line_html(line: Line, indent: int, pieces: Sequence[str] = (), sign: str = "") -> str:
+    """`sign` is `added`, `removed` or `faulty`."""
     code = " " * indent + "".join(pieces or pieces_html(line))
     number = f'<span class="line-number">{line.number}</span>'
-    return f'<div class="line">{number}<code>{code}</code></div>'
+    return f'<div class="line{sign and " "}{sign}">{number}<code>{code}</code></div>'
 
 
 def too_wide(lines: Sequence[Line]) -> list[int]:

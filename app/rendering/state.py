@@ -67,6 +67,11 @@ class Question(Query, frozen=True):
     temperature: float = Field(
         default=1.0, ge=0, le=MAX_TEMPERATURE, description="0 picks the likeliest"
     )
+    program: str | None = Field(
+        default=None,
+        max_length=255,
+        description="An edit that ships, `original`, or the file that the command line gave",
+    )
 
 
 class State(Question, frozen=True):

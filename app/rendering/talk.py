@@ -7,7 +7,7 @@ from typing import Literal
 
 from microgpt.errors import InputError
 from microgpt.phrases import phrase
-from microgpt.tracing.program import Program
+from microgpt.tracing.program import Program, shipped_program
 
 from ..errors import UnknownNameError, status_of
 from ..languages.language import ENGLISH, Language
@@ -22,6 +22,7 @@ from .templates import Templates, templates_for
 from .view import View
 
 Role = Literal["alone", "lecturer", "student"]  # a lecturer has a class, which follows
+ORIGINAL = "original"  # as `?program=` names gpt.py as it ships
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Talk:
     role: Role = "alone"  # of whoever asks
     offered: tuple[Lecture, ...] = ()  # what `?lecture=` may name. Without it, the first is given
     runtime: str = ""  # on an exported site, the folder that holds its Python
+    program_name: str = "gpt.py"  # of the file that `program` was read from
+    is_watched: bool = False  # open pages follow the saves of its files
 
     def respond(self, path: str, query: Mapping[str, str] | None = None) -> Reply:
         query = query or {}
@@ -72,6 +75,35 @@ class Talk:
                 )
             )
         return replace(self, lecture=lectures[name])
+
+    def program_named(self, name: str | None) -> Program:
+        """A name can only choose among what ships and what the command line gave."""
+        if not name or name == self.program_name:
+            return self.program
+        if name == ORIGINAL:
+            return shipped_program()
+        from microgpt.tracing.edits import EDITS, shipped_edit
+
+        if name not in EDITS:
+            choices = ", ".join([self.program_name, ORIGINAL, *EDITS])
+            raise UnknownNameError(
+                phrase(
+                    "There is no program called “%(name)s”. The programs are %(choices)s.",
+                    name=name,
+                    choices=choices,
+                )
+            )
+        return shipped_edit(name)
+
+    def is_edited(self, query: Mapping[str, str]) -> bool:
+        """For a host that schedules: an edited program may take any time."""
+        name = query.get("program")
+        return name != ORIGINAL if name else self.program.is_edited
+
+    @property
+    def edition(self) -> str:
+        """Changes with any of the files that the command line gave."""
+        return self.lecture.edition + (self.program.digest[:16] if self.program.is_edited else "")
 
     def opened(self, entry: Entry, query: Mapping[str, str]) -> Mapping[str, str]:
         """The query, over the fields with which the lecture opens this slide."""
@@ -126,7 +158,15 @@ class Talk:
 
     def view(self, unit: Unit, query: Mapping[str, str], *, on_paper: bool = False) -> View:
         state, controls = State.parse(query), unit.controls.parse(query)
-        return View(self.library, self.program, state, controls, on_paper=on_paper, slug=unit.slug)
+        return View(
+            self.library,
+            self.program_named(state.program),
+            state,
+            controls,
+            on_paper=on_paper,
+            slug=unit.slug,
+            own_program=self.program_name if self.program.is_edited else "",
+        )
 
     def for_others(self) -> "Talk":
         """For what leaves this machine: it draws on no list of the user's."""

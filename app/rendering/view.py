@@ -1,6 +1,7 @@
 """A state, resolved against a model: where every figure gets its numbers."""
 
-from dataclasses import replace
+from copy import copy
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode
 
@@ -8,6 +9,7 @@ from microgpt.analysis.ablation import altered
 from microgpt.analysis.detectors import DetectorSurvey, survey_detectors
 from microgpt.analysis.examples import Examples, example_word
 from microgpt.analysis.heads import HeadSurvey, survey_heads
+from microgpt.errors import InputError
 from microgpt.gpt import GPT
 from microgpt.sampling.prefix import clean
 from microgpt.sampling.sampler import Sampler
@@ -15,7 +17,7 @@ from microgpt.sampling.trimming import likeliest_first
 from microgpt.store.caches import cached_property
 from microgpt.store.model import Model
 from microgpt.tracing.program import Program
-from microgpt.tracing.sites import address
+from microgpt.tracing.sites import address, label_in
 from microgpt.tracing.trace import Step, read, step_after, tokens_of
 
 from ..store.library import Library
@@ -41,6 +43,15 @@ class Token(NamedTuple):
     label: str
 
 
+@dataclass
+class Usage:
+    """What a slide has taken from an edited program."""
+
+    names: set[str] = field(default_factory=set)  # of the variables and matrices that it read
+    lines: set[int] = field(default_factory=set)  # of the original, that it lit
+    has_given_way: bool = False  # its words would have been untrue
+
+
 def model_for(library: Library, question: Question, alterations: Alterations) -> Model:
     model = library.get(question.model)
     if question.step is not None:
@@ -59,9 +70,13 @@ class View:
         *,
         on_paper: bool = False,
         slug: str = "",
+        own_program: str = "",
     ) -> None:
-        self.library, self.state, self.controls = library, state, controls
-        self._given_program = program
+        self.library = library = library.running(program)
+        self.state, self.controls = state, controls
+        self._given_program, self.usage = program, Usage()
+        self.own_program = own_program  # the name of an edited file that the command line gave
+        self.program_name = state.program or own_program
         self.on_paper = on_paper  # so show what a click would uncover
         self.stage = controls.stage
         self.alterations = controls if isinstance(controls, Alterations) else UNALTERED
@@ -102,7 +117,33 @@ class View:
     def _with(self, state: State, controls: SlideControls) -> "View":
         view = View(self.library, self._given_program, state, controls, on_paper=self.on_paper)
         view.work = self.work  # it is the same slide that will draw them again
+        view.usage, view.own_program = self.usage, self.own_program
+        view.program_name = self.program_name
         return view
+
+    def unnoted(self) -> "View":
+        """For what is read beside the figure, and so says nothing of what the slide is about."""
+        view = copy(self)
+        view.usage = Usage()
+        return view
+
+    def has_changed(self, *excerpts: str) -> bool:
+        """Whether an edit has changed these lines of gpt.py, for a figure that `follows` them."""
+        if not self.program.is_edited:
+            return False
+        from microgpt.edited.comparison import comparison_of
+
+        comparison = comparison_of(self.program)
+        return bool(comparison.changing(comparison.lines_named(excerpts)))
+
+    def function_in(self, excerpt: str, usual: str) -> str:
+        """What such a figure should call the step. It is `f` if the line calls no one function."""
+        if not self.has_changed(excerpt):
+            return usual
+        from microgpt.edited.comparison import comparison_of
+
+        called = comparison_of(self.program).called_in(excerpt)
+        return called[0] if len(called) == 1 and len(called[0]) <= len("softmax") else "f"
 
     @property
     def rival(self) -> str:
@@ -138,15 +179,22 @@ class View:
         if self.state.head is not None:
             return min(self.state.head, self.config.n_head - 1)
         tokens = tokens_of(self.trained, example_word(self.trained)[:OPENING_POSITION])
-        recorded = step_after(self.program, self.trained, tokens).recorded
-        return max(
-            range(self.config.n_head),
-            key=lambda h: max(recorded[address("attn_weights", self.layer, h)][1:-1], default=0),
-        )
+        trained, program = self.trained, self.program
+        if program.is_edited and not trained.trained_with:  # so that no edit changes it either
+            program = program.original
+        try:
+            recorded = step_after(program, trained, tokens).recorded
+        except InputError:
+            return 0
+        shares = [address("attn_weights", self.layer, h) for h in range(self.config.n_head)]
+        peaks = [max(recorded.get(at, [])[1:-1], default=0) for at in shares]
+        return peaks.index(max(peaks))
 
     @property
     def likely_letters(self) -> str:
         model = self.model
+        if self.program.is_edited or model.trained_with:  # nothing is fetched ahead for these
+            return ""
         ids = likeliest_first(self.read("logits", after=self.prefix))[:MOST_LETTERS_OFFERED]
         return "".join([model.uchars[i] for i in ids if i != model.bos])
 
@@ -191,6 +239,8 @@ class View:
     def read(self, at: str, after: str | None = None, temperature: float | None = None) -> Any:
         step = self.step if after is None else self.step_after(after)
         sampler = self.trimming_sampler if temperature is None else Sampler(temperature)
+        if self.program.is_edited:
+            self.usage.names.add(label_in(at) if "@" not in at else at)
         return read(self.program, self.model, step, at, sampler)
 
     def vec(
@@ -222,7 +272,7 @@ class View:
 
     @cached_property
     def _model_query(self) -> str:
-        fields = self.state.model_dump(include={"step"}, exclude_defaults=True)
+        fields = self.state.model_dump(include={"step", "program"}, exclude_defaults=True)
         fields |= self.alterations.model_dump(include={"off", "edits"}, exclude_defaults=True)
         return urlencode({"model": self.model_name} | fields, safe=":,")
 
@@ -241,13 +291,12 @@ class View:
 
     @property
     def x_before_layer(self) -> Vec:
-        if self.layer == 0:
-            return self.vec("x_embedded")
-        return self.vec("x_after_mlp", layer=self.layer - 1)
+        looped = (site.line for site in self.program.gpt_sites.values() if site.depth)
+        return self.vec(self.step.x_before(self.program.x_sites, next(looped, 0), self.layer))
 
     @property
     def x_final(self) -> Vec:
-        return self.vec("x_after_mlp", layer=self.config.n_layer - 1)
+        return self.vec(self.step.x_before(self.program.x_sites))
 
     def prediction_from(self, x: Vec) -> Vec:
         """The probabilities, if `lm_head` read this vector."""

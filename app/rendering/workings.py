@@ -14,6 +14,7 @@ from .state import SlideControls, State
 from .vec import Vec
 
 ADDRESS = "working"
+OUTSIDE = ("model", "lecture", "program")
 
 # Words and signs, plain numbers, and single cells, which lead on to explanations of their own.
 Formula = Sequence[str | float | Vec]
@@ -38,8 +39,8 @@ class Workings:
         """All that it takes to draw this slide again."""
         fields = self._state.model_dump(exclude_defaults=True) | {"model": self._model}
         fields |= self._controls.model_dump(exclude_defaults=True)
-        # The inspector has fields of its own. A host looks for the model and the lecture outside.
-        outside: dict[str, str] = {k: fields[k] for k in ("model", "lecture") if k in fields}
+        # The inspector has fields of its own. A host looks for these outside.
+        outside: dict[str, str] = {k: fields[k] for k in OUTSIDE if k in fields}
         return urlencode(
             {"slide": self._slug, "state": urlencode(sorted(fields.items())), **outside}
         )

@@ -19,6 +19,7 @@ from microgpt.store.model_file import SHIPPED
 
 from ..errors import UnknownNameError
 from ..lectures.folder import Folder
+from ..program_file import ProgramFile
 from ..rendering.talk import Talk
 from ..rendering.validation import describe
 from ..store.storage import SAVE_SECONDS
@@ -52,9 +53,12 @@ STATIC_FOLDERS = {
 
 
 def create_app(
-    talk: Talk, classroom: Classroom | None = None, watched: Folder | None = None
+    talk: Talk,
+    classroom: Classroom | None = None,
+    watched: Folder | None = None,
+    program: ProgramFile | None = None,
 ) -> FastAPI:
-    """`watched` is the folder that the talk's lecture was read from."""
+    """`watched` is the folder that the talk's lecture was read from. `program` is read here."""
     library = talk.library
     for suffix, media_type in MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
@@ -67,14 +71,18 @@ def create_app(
         docs_url=None,  # these two pages load scripts from the internet
         redoc_url=None,
     )
-    app.state.talk = replace(talk, role="lecturer" if classroom else "alone")
+    app.state.talk = replace(
+        talk, role="lecturer" if classroom else "alone", is_watched=bool(watched or program)
+    )
     app.state.lists = Lists()
     app.state.gpt2 = library.gpt2 = BackgroundGpt2(library.gpt2.folder)
     app.state.trainer = Trainer(library, beside_a_class=classroom is not None)
     app.state.classroom, app.state.pool = classroom, classroom and RenderPool(library)
-    app.state.watcher = watched and Watcher(
-        watched, app.state.talk, partial(setattr, app.state, "talk")
+    app.state.watcher = Watcher(
+        watched, program, app.state.talk, partial(setattr, app.state, "talk")
     )
+    if program:  # a mistake in it is shown on the page, which then waits for the next save
+        app.state.watcher.read(program)
     for group in (pages, guesses, api, gpt2, lecture, lists, models, training, classroom_routes):
         app.include_router(group.router)
     for path, folder in STATIC_FOLDERS.items():
@@ -96,6 +104,8 @@ async def _warm_up(app: FastAPI) -> AsyncIterator[None]:
     stopping = threading.Event()
 
     def render_all() -> None:
+        if talk.program.is_edited:  # it is slower, and the next save would waste the work
+            return
         stopping.wait(0.3)
         # A large model would take minutes, beside the requests that take turns with it.
         query = {"model": SHIPPED[0]} if is_large(talk.library.get(None)) else {}
@@ -111,7 +121,7 @@ async def _warm_up(app: FastAPI) -> AsyncIterator[None]:
             talk.library.storage.sweep()
 
     def watch() -> None:
-        if app.state.watcher:
+        if talk.is_watched:
             app.state.watcher.run(stopping)
 
     workers = [threading.Thread(target=job, daemon=True) for job in (render_all, sweep, watch)]

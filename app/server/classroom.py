@@ -21,6 +21,7 @@ CODE_LENGTH = 6
 class Place:
     slug: str
     query: str
+    edition: str = ""  # the server fills it in, so that a class hears of a save without asking
 
 
 def new_code() -> str:

@@ -13,6 +13,7 @@ from weakref import ref
 from microgpt.errors import InputError
 from microgpt.store.caches import MEGABYTE, SizedCache
 from microgpt.store.model_file import SHIPPED
+from microgpt.tracing.program import Program, shipped_program
 
 from .. import shipped
 from ..lectures.folder import Folder
@@ -31,11 +32,12 @@ Fields = dict[str, str]
 
 
 class Edition(NamedTuple):
-    """A lecture, as another process can find it."""
+    """A talk, as another process can find it."""
 
     name: str
     file: Path | None
     digest: str
+    program: tuple[str, str]  # its name and its text, which the server has tried out
 
 
 class RenderPool:
@@ -69,7 +71,7 @@ class RenderPool:
         if is_slow or name not in talk.library.names:
             return await scheduling.respond(talk, path, query)
         query = query | {"model": name}
-        model, edition = ref(talk.library.get(name)), talk.lecture.edition
+        model, edition = ref(talk.library.get(name)), talk.edition
         key = (path, frozenset(query.items()), model, edition, presented)
         if reply := self._replies.get(key):
             return reply
@@ -95,7 +97,8 @@ class RenderPool:
         if is_large(talk.library.get(query["model"])) or not all(x.done() for x in self._warming):
             return None
         try:
-            lecture = Edition(talk.lecture.name, talk.lecture.file, talk.lecture.edition)
+            program = talk.program_name, talk.program.text if talk.program.is_edited else ""
+            lecture = Edition(talk.lecture.name, talk.lecture.file, talk.lecture.edition, program)
             job = self._helpers.submit(_respond, self._opened, lecture, presented, path, query)
             reply = await asyncio.wrap_future(job)
         except (InputError, BrokenExecutor):
@@ -126,12 +129,18 @@ def _lecture(wanted: Edition) -> Lecture | None:
     return lecture if lecture.edition == wanted.digest else None
 
 
+@lru_cache(maxsize=2)
+def _program(text: str) -> Program:
+    return Program(text) if text else shipped_program()
+
+
 def _respond(
     opened: str, wanted: Edition, presented: str, path: str, query: Fields
 ) -> Reply | None:
     if not (lecture := _lecture(wanted)):
         return None
-    talk = _talk(opened).giving(lecture)
+    name, text = wanted.program
+    talk = replace(_talk(opened).giving(lecture), program=_program(text), program_name=name)
     return _gzipped(
         replace(talk, library=talk.library.showing_only(presented)).respond(path, query)
     )

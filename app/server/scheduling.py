@@ -60,6 +60,7 @@ async def in_turn(
 
 async def respond(talk: Talk, path: str, query: Mapping[str, str]) -> Reply:
     is_slow, models = talk.demands(path, query)
+    is_slow = is_slow or talk.is_edited(query)
     return await in_turn(talk.library, models, partial(talk.respond, path, query), is_slow=is_slow)
 
 

@@ -1,49 +1,91 @@
-"""Reads the lecturer's files again when one is saved. After a mistake, the last good talk stays."""
+"""Reads the user's files again when one is saved. After a mistake, the last good talk stays."""
 
 import sys
 import threading
 import traceback
 from collections.abc import Callable
+from typing import Protocol
 
 from microgpt.errors import InputError
 from microgpt.phrases import phrase
 
 from ..lectures.faults import LectureError
 from ..lectures.folder import Folder
+from ..program_file import ProgramFile
 from ..rendering.talk import Talk
 from ..store.storage import printable
 
-LOOK_SECONDS = 0.2
+LOOK_SECONDS = 0.1
 SETTLE_SECONDS = 0.05  # an editor may empty a file, or move it away, before it writes
 
 
+class Watched(Protocol):
+    @property
+    def has_changed(self) -> bool: ...
+
+    def read_into(self, talk: Talk) -> Talk: ...
+
+
+class _LectureFolder:
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+
+    @property
+    def has_changed(self) -> bool:
+        return self._folder.has_changed
+
+    def read_into(self, talk: Talk) -> Talk:
+        from ..lectures.rehearsal import rehearsed
+
+        self._folder = Folder(self._folder.lecture_file)
+        try:
+            return rehearsed(talk, self._folder)
+        finally:
+            for remark in self._folder.remarks:
+                print(remark, file=sys.stderr)
+
+
 class Watcher:
-    def __init__(self, folder: Folder, talk: Talk, publish: Callable[[Talk], None]) -> None:
-        self._folder, self._talk, self._publish = folder, talk, publish
-        self.faults: list[str] = []
+    def __init__(
+        self,
+        folder: Folder | None,
+        program: ProgramFile | None,
+        talk: Talk,
+        publish: Callable[[Talk], None],
+    ) -> None:
+        self._talk, self._publish = talk, publish
+        watched = (_LectureFolder(folder) if folder else None, program)
+        self._faults: dict[Watched, list[str]] = {files: [] for files in watched if files}
+
+    @property
+    def faults(self) -> list[str]:
+        return [fault for faults in self._faults.values() for fault in faults]
 
     def run(self, stopping: threading.Event) -> None:
         while not stopping.wait(LOOK_SECONDS):
-            if self._folder.has_changed and not stopping.wait(SETTLE_SECONDS):
-                self.read_again()
+            for files in self._faults:
+                if files.has_changed and not stopping.wait(SETTLE_SECONDS):
+                    self.read(files)
 
     def read_again(self) -> None:
-        from ..lectures.rehearsal import rehearsed
+        for files in self._faults:
+            self.read(files)
 
-        self._folder = folder = Folder(self._folder.lecture_file)
+    def read(self, files: Watched) -> None:
+        faults = []
         try:
-            self._talk = rehearsed(self._talk, folder)
+            self._talk = files.read_into(self._talk)
         except LectureError as error:
-            self.faults = [str(fault) for fault in error.faults]
+            faults = [str(fault) for fault in error.faults]
         except InputError as error:
-            self.faults = [printable(str(error))]
+            faults = [printable(str(error))]
         except Exception as error:  # the next save must still be seen
             traceback.print_exc()
-            self.faults = [
-                printable(phrase("The lecture could not be read: %(error)s", error=repr(error)))
+            faults = [
+                printable(phrase("That save could not be read: %(error)s", error=repr(error)))
             ]
         else:
             self._publish(self._talk)
-            self.faults = []
-        for line in [*self.faults, *folder.remarks]:
+        self._faults[files] = faults
+        for line in faults:
             print(line, file=sys.stderr)

@@ -14,6 +14,7 @@ from microgpt.recipes import TINY_GPT
 from microgpt.store import model_file
 from microgpt.store.caches import per_model
 from microgpt.store.model import ListInfo, Model
+from microgpt.tracing.program import Program
 
 from ..errors import UnknownModelError, UnknownNameError
 from .gpt2_source import Gpt2Source
@@ -37,6 +38,7 @@ class Library:
         self.shares_text_model = True
         self._unsaved = 0
         self._presented: str | None = None
+        self._program: Program | None = None
         self.default = default
         if default == TINY_GPT.name:
             self.default = model_file.SHIPPED[0]
@@ -66,6 +68,12 @@ class Library:
         shown.is_for_others = True
         return shown
 
+    def running(self, program: Program) -> "Library":
+        """The same models, each to be measured and sampled with this program alone."""
+        shown = copy(self)
+        shown._program = program
+        return shown
+
     def showing_only(self, presented: str) -> "Library":
         """What a student may read: the models that ship, and the one on the projector."""
         shown = self.without_lists()
@@ -83,7 +91,14 @@ class Library:
         return [*dict.fromkeys([*model_file.SHIPPED, *self._in_memory, *self.storage.models()])]
 
     def get(self, name: str | None) -> Model:
-        name = name or self.default
+        model, program = self._find(name or self.default), self._program
+        if program and (program.is_edited or model.trained_with):
+            from microgpt.edited.model import run_by
+
+            return run_by(model, program)
+        return model
+
+    def _find(self, name: str) -> Model:
         if name in model_file.SHIPPED:
             return model_file.shipped(name)
         if self._presented in (None, name):

@@ -35,10 +35,8 @@ def _bytes(model: Model, found: DetectorSurvey) -> int:
 
 @per_model(64, 20 * MEGABYTE, _bytes)
 def survey_detectors(model: Model, examples: Examples) -> DetectorSurvey:
-    network, batch, outputs = model.network(), survey_batch(model, examples), []
-    for piece in network.pieces(batch):
-        network.final_x(piece)
-        outputs.append([relu.y for relu in network.activations])
+    network, batch = model.network(), survey_batch(model, examples)
+    outputs = [network.neuron_outputs(piece) for piece in network.pieces(batch)]
     endings = _endings(batch.tokens, batch.positions)
     firing_rates, contexts = [], []
     for output in map(np.concatenate, zip(*outputs, strict=True)):

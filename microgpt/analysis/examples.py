@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from statistics import median
 
 from ..arrays.batches import Corpus
+from ..errors import InputError
 from ..lists.bundled import BUNDLED_LISTS, bundled_fingerprints, bundled_names
 from ..phrases import phrase
 from ..sampling.sampler import Sampler, write_names
@@ -15,6 +16,7 @@ from ..training.held_out import split_held_out
 from ..vocabulary import alphabet_of
 
 ENOUGH_NAMES = 300
+MOST_SCORED = 4000
 LAST_CHARACTER = chr(0x10FFFF)
 # The fingerprint of the gist's list. The bundled one has every name in it, and 125 more.
 MAKEMORE_NAMES = "0a30b5557f192f32ab962680889aac5f6fda0f4cecf40a6d0b5694f58ea8cc4d"
@@ -30,11 +32,17 @@ class Examples:
     is_real: bool = True  # False when the model wrote them
     holds_out: bool = True  # False when the model was given them all
     alphabet: str = ""  # the model's, which may have letters that the names lack
+    most_scored: int = MOST_SCORED
 
     def as_learned_by(self, model: Model) -> "Examples":
         """Split as that run split them. An altered copy of a model no longer knows how."""
         holds_out = model.held_out_loss is not None if self.is_own else self.holds_out
-        return _changed(self, holds_out, "".join(model.uchars))
+        return _changed(self, holds_out, "".join(model.uchars), model.most_names(MOST_SCORED))
+
+    @property
+    def in_full(self) -> "Examples":
+        """As a run scores them, whatever its program."""
+        return _changed(self, self.holds_out, self.uchars, MOST_SCORED)
 
     @cached_property
     def uchars(self) -> str:
@@ -54,8 +62,15 @@ class Examples:
 
     @property
     def tested(self) -> list[str]:
-        """What a loss is measured on: the held-out names, or all if there are none."""
+        """The held-out names, or all if there are none."""
         return self._split[1] or self.kept
+
+    @property
+    def scored(self) -> list[str]:
+        """Those of `tested` that a loss is measured on, and any loss that is set beside it."""
+        if self.most_scored == MOST_SCORED:
+            return self.tested[:MOST_SCORED]
+        return self.tested[:: max(len(self.tested) // self.most_scored, 1)][: self.most_scored]
 
     @property
     def are_unseen(self) -> bool:
@@ -91,11 +106,11 @@ class Examples:
 
 
 @lru_cache(maxsize=32)
-def _changed(examples: Examples, holds_out: bool, alphabet: str) -> Examples:
+def _changed(examples: Examples, holds_out: bool, alphabet: str, most: int) -> Examples:
     """One object for each answer, since caches know examples by identity."""
-    if (examples.holds_out, examples.uchars) == (holds_out, alphabet):
+    if (examples.holds_out, examples.uchars, examples.most_scored) == (holds_out, alphabet, most):
         return examples
-    return replace(examples, holds_out=holds_out, alphabet=alphabet)
+    return replace(examples, holds_out=holds_out, alphabet=alphabet, most_scored=most)
 
 
 @cache
@@ -113,7 +128,8 @@ def examples_for(model: Model, own_list: tuple[str, ...] | None = None) -> Examp
     else:
         found = Examples(own_list or ())
     if not (found.names and set(model.uchars).issuperset(found.uchars)):
-        written = tuple(filter(None, write_names(model, [""] * ENOUGH_NAMES, Sampler())))
+        blanks = [""] * model.most_names(ENOUGH_NAMES)
+        written = tuple(filter(None, write_names(model, blanks, Sampler())))
         names, source = written or (model.uchars[0],), phrase("the model’s own writing")
         found = Examples(names, source, is_own=False, is_real=False, holds_out=False)
     return found.as_learned_by(model)
@@ -126,7 +142,14 @@ def example_word(model: Model) -> str:
     usual = USUAL_WORDS.get(lists.get(model.trained_on.sha256, ""), "")
     if usual and set(usual) <= set(model.uchars) and len(usual) <= model.max_letters:
         return usual
-    written = write_names(model, [""] * WORDS_TRIED, Sampler(temperature=0.7))
+    try:
+        return _best_written(model)
+    except InputError:  # an edited program cannot run it, as the slide will say
+        return model.uchars[0]
+
+
+def _best_written(model: Model) -> str:
+    written = write_names(model, [""] * model.most_names(WORDS_TRIED), Sampler(temperature=0.7))
     words = sorted({name[: model.max_letters] for name in written if name}) or model.uchars[:1]
     shortest = 4 if median(map(len, words)) >= 4 else 3
     network = model.network()

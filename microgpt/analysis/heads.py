@@ -58,8 +58,7 @@ def survey_heads(model: Model, examples: Examples) -> HeadSurvey:
     network, batch = model.network(), survey_batch(model, examples)
     heads = _HeadTotals(model, batch.length)
     for piece in network.pieces(batch):
-        network.final_x(piece)
-        heads.add(piece, [attention.shares for attention in network.attentions])
+        heads.add(piece, network.attention_weights(piece))
     return HeadSurvey(
         name_count=batch.size,
         habits=[[heads.habit(totals) for totals in layer] for layer in heads.by_place],
@@ -76,15 +75,14 @@ def telling_prefix(model: Model, layer: int) -> str:
 
     The model writes the names, so that no list is needed and every viewer gets the same one.
     """
-    written = write_names(model, [""] * WORDS_TRIED, Sampler(temperature=0.7))
+    written = write_names(model, [""] * model.most_names(WORDS_TRIED), Sampler(temperature=0.7))
     longest = min(TELLING_LETTERS[-1], model.max_letters)
     words = sorted({name[:longest] for name in written if len(name[:longest]) in TELLING_LETTERS})
     if not words:
         return example_word(model)
     network, shares = model.network(), list[Array]()
     for piece in network.pieces(Corpus(words, model.uchars, longest + 1).batch(0, len(words))):
-        network.final_x(piece)
-        shares += list(network.attentions[layer].shares.copy())
+        shares += list(network.attention_weights(piece)[layer].copy())
     after = {
         word[:end]: heads[:, end, : end + 1]
         for word, heads in zip(words, shares, strict=True)

@@ -5,13 +5,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..arrays.batches import Corpus
+from ..phrases import phrase
 from ..sampling.sampler import Sampler, write_names
 from ..store.caches import per_model
 from ..store.model import Model
 from .bigram import as_one_batch, pair_table
 from .examples import Examples
 
-MOST_SCORED = 4000
 NAMES_WRITTEN = 200
 CLEARLY_WORSE = 0.25  # in loss
 
@@ -23,12 +23,17 @@ class Loss(NamedTuple):
 
 @per_model(128)
 def tested_loss(model: Model, examples: Examples) -> Loss:
-    corpus = Corpus(examples.tested[:MOST_SCORED], model.uchars, model.config.block_size)
-    return Loss(model.network().mean_loss(corpus.test_batches()), examples.tested_are)
+    corpus = Corpus(examples.scored, model.uchars, model.config.block_size)
+    names = examples.tested_are
+    if len(examples.scored) < len(examples.in_full.scored):
+        names = phrase("%(names)s, %(count)s of them", names=names, count=len(examples.scored))
+    return Loss(model.network().mean_loss(corpus.test_batches()), names)
 
 
 def has_overfitted(model: Model) -> bool:
     """Whether its held-out loss has clearly risen from its best, while its training loss fell."""
+    if not model.has_record:
+        return False
     held_out = [s.held_out_loss for s in model.snapshots if s.held_out_loss is not None]
     if not (held_out and model.step):
         return False
@@ -46,7 +51,7 @@ def baselines(examples: Examples) -> Baselines:
     uniform = math.log(len(examples.uchars) + 1)
     if not examples.is_real:
         return Baselines(uniform, None)
-    batch = as_one_batch(examples.tested[:MOST_SCORED], examples.uchars)
+    batch = as_one_batch(examples.scored, examples.uchars)
     return Baselines(uniform, pair_table(examples).loss(batch))
 
 
@@ -66,5 +71,6 @@ def marked_names(model: Model, examples: Examples, sampler: Sampler, count: int)
 
 def copied_share(model: Model, examples: Examples) -> float:
     """How much of what it writes is known to be a training name."""
-    written = marked_names(model, examples.as_learned_by(model), Sampler(), NAMES_WRITTEN)
+    count = model.most_names(NAMES_WRITTEN)
+    written = marked_names(model, examples.as_learned_by(model), Sampler(), count)
     return sum(bool(name.is_copied) for name in written) / len(written)

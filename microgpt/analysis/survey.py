@@ -14,7 +14,8 @@ MOST_OUTPUTS = 8_000_000  # of all detectors at all positions, so a large model 
 def survey_batch(model: Model, examples: Examples) -> Batch:
     """An even spread of the names, as many as this model can read quickly."""
     c, names = model.config, examples.surveyed
-    names = names[:: max(1, len(names) // MOST_NAMES)][:MOST_NAMES]
+    most = model.most_names(MOST_NAMES)
+    names = names[:: max(1, len(names) // most)][:most]
     room = min(c.block_size, MOST_POSITIONS)
     outputs = sum(min(len(name) + 1, room) for name in names) * c.n_layer * 4 * c.n_embd
     names = names[:: math.ceil(outputs / MOST_OUTPUTS)]

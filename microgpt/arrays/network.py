@@ -6,6 +6,7 @@ from ..recipes import Hyperparameters
 from .architectures import gpt2, microgpt
 from .attention import CausalAttention
 from .batches import Batch, split
+from .kernels import softmax
 from .layers import GELU, CrossEntropy, Embedding, Layer, ReLU
 from .parameters import Array, Parameters
 
@@ -51,6 +52,24 @@ class Network:
 
     def loss(self, batch: Batch) -> float:
         return self.cross_entropy.forward(self.logits(batch), batch.targets)
+
+    def losses(self, batch: Batch) -> Array:
+        """(N,)"""
+        self.loss(batch)
+        return self.cross_entropy.losses
+
+    def probs(self, batch: Batch, rows: Array) -> Array:
+        return softmax(self.logits(batch, rows))
+
+    def attention_weights(self, batch: Batch) -> list[Array]:
+        """(B, H, T, T) for each layer."""
+        self.final_x(batch)
+        return [attention.shares for attention in self.attentions]
+
+    def neuron_outputs(self, batch: Batch) -> list[Array]:
+        """(N, 4C) for each layer."""
+        self.final_x(batch)
+        return [activation.y for activation in self.activations]
 
     def backward(self, positions: int = 0) -> None:
         """Sets `parameters.grad` to the gradient of the last loss.

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import singledispatch
 
 import numpy as np
 
@@ -50,6 +51,7 @@ class Sampler:
         return random.Random(f"{self.seed}/{index}")
 
 
+@singledispatch
 def write_names(model: Model, prefixes: Sequence[str], sampler: Sampler) -> list[str]:
     """Name i is what `GPT.sample` writes after `prefixes[i]` with `sampler.rng(i)`."""
     c = model.config

@@ -115,8 +115,19 @@ class Model:
     def ids(self) -> dict[str, int]:
         return {letter: token_id for token_id, letter in enumerate(self.uchars)}
 
-    def network(self) -> Network:
-        """The NumPy model, on a copy of the weights."""
+    @property
+    def has_record(self) -> bool:
+        """Whether its losses are those of the program that now runs it."""
+        return True
+
+    def most_names(self, wanted: int) -> int:
+        """How many to measure it on. An edited program is slower, and so gets fewer."""
+        return wanted
+
+    def network(self, *, only_reads: bool = False) -> Network:
+        """The NumPy model. Unless it `only_reads` them, it has its own copy of the weights."""
+        if only_reads:
+            return Network(self.config, self.shared_parameters)
         return Network(self.config, Parameters.copy_of(self.weights))
 
     @property

@@ -37,15 +37,20 @@ def shipped_edit(name: str) -> Program:
     return shipped_program().edited(EDITS[name])
 
 
-@lru_cache(maxsize=32)
 def diff(program: Program, original: Program | None = None) -> list[Change]:
     """From the top of the file down. Blank lines and comments do not count."""
-    before, after = _code(original or shipped_program()), _code(program)
+    blocks = alignment(program, original or program.original)
+    return [change for is_same, change in blocks if not is_same]
+
+
+@lru_cache(maxsize=32)
+def alignment(program: Program, original: Program) -> list[tuple[bool, Change]]:
+    """All the code of both, in blocks, and whether each is the same on both sides."""
+    before, after = _code(original), _code(program)
     matcher = SequenceMatcher(None, [*map(_key, before)], [*map(_key, after)], autojunk=False)
     return [
-        Change(before[i:i_end], after[j:j_end])
+        (kind == "equal", Change(before[i:i_end], after[j:j_end]))
         for kind, i, i_end, j, j_end in matcher.get_opcodes()
-        if kind != "equal"
     ]
 
 
@@ -54,5 +59,6 @@ def _code(program: Program) -> list[Line]:
 
 
 def _key(line: Line) -> tuple[int, str]:
-    code = "".join(piece.text for piece in line.pieces if piece.style != "comment")
-    return line.file_indent, "".join(code.split())
+    pieces = [(text, style) for text, style in line.pieces if style != "comment"]
+    code = [text if style == "string" else "".join(text.split()) for text, style in pieces]
+    return line.file_indent, "".join(code)

@@ -9,18 +9,19 @@ from functools import lru_cache
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from ..errors import InputError
 from ..gpt import Value
 from ..phrases import phrase
 from ..store.caches import per_model
 from ..store.model import Model
-from .instrument import Turn, listening, reporting_copy
+from .faults import NotAvailableError
+from .instrument import Turn, listening
 from .program import Program
 from .sites import Site, address
 from .terms import Origin
 
 MOST_LINKS = 1_500_000  # each takes about 30 bytes
 LINKS_A_VALUE = 10  # a `Value` takes as much memory as this many links
+SLOWER_ON_VALUES = 20  # times, than on floats
 OF_THE_LOSS = ("probs", "loss_t")  # in `losses_of`
 
 
@@ -37,6 +38,7 @@ class Graph:
     order: list[Value]  # children first, and so the loss last
     cells: dict[tuple[str, int | None], list[Value]]  # by address and position
     origins: dict[Value, Origin]  # of all but the weights
+    losses: list[float]  # one a position
 
     def value_at(self, origin: Origin) -> Value:
         return self.cells[origin.address, origin.position][origin.cell or 0]
@@ -66,9 +68,10 @@ def graph_of(model: Model, program: Program, word: str) -> Graph:
         for cell, value in enumerate(values if position is not None else ()):
             origins.setdefault(value, Origin(at, cell, position, line))
 
-    loss = _forward(model, program, word, name)
-    loss.backward()
-    return Graph(_on_values(program).children_first(loss), cells, origins)
+    loss, losses = _forward(model, program, word, name)
+    with program.guard(model, SLOWER_ON_VALUES * len(losses)):
+        loss.backward()
+        return Graph(_on_values(program).children_first(loss), cells, origins, losses)
 
 
 def nudged_loss(model: Model, program: Program, word: str, origin: Origin, nudge: float) -> float:
@@ -78,7 +81,7 @@ def nudged_loss(model: Model, program: Program, word: str, origin: Origin, nudge
         if (at, position) == (origin.address, origin.position):
             values[origin.cell or 0].data += nudge
 
-    return _forward(model, program, word, push).data
+    return _forward(model, program, word, push)[0].data
 
 
 def _forward(
@@ -86,10 +89,10 @@ def _forward(
     program: Program,
     word: str,
     on_made: Callable[[str, int | None, list[Value], int | None], None],
-) -> Value:
-    """`on_made` hears of each variable before anything is made from it."""
+) -> tuple[Value, list[float]]:
+    """The mean loss, and each position's. `on_made` hears of each variable before its first use."""
     if _links(model, len(word) + 1) > MOST_LINKS:
-        raise InputError(
+        raise NotAvailableError(
             phrase(
                 "This model on this word makes too large a graph to follow a gradient "
                 "through. Try a shorter word, or a smaller model."
@@ -109,14 +112,18 @@ def _forward(
             position = turn[0]
             if site.label in OF_THE_LOSS:
                 on_made(site.label, position, value if type(value) is list else [value], site.line)
-        elif site.function == "gpt" and type(value) is list and list not in map(type, value):
+        elif site.function == "gpt" and type(value) is list and is_of_values(value):
             on_made(address(site.label, *turn), position, value, site.line)
 
-    with listening(hear):
-        losses = module.GPT(model.config, model.uchars, state_dict).losses_of(word)
+    def is_of_values(vector: list[Any]) -> bool:
+        return all(type(z) is module.Value for z in vector)
+
+    with program.guard(model, SLOWER_ON_VALUES * (len(word) + 1)), listening(hear):
+        losses: list[Any] = program.gpt_of(model, state_dict, module).losses_of(word)
     loss: Value = module.as_value(sum(losses) / len(losses))
-    on_made("loss", len(losses) - 1, [loss], program.source.excerpt("train.loss")[0].number)
-    return loss
+    lines = (s.line for s in program.source.sites if (s.function, s.label) == ("train", "loss"))
+    on_made("loss", len(losses) - 1, [loss], next(lines, None))
+    return loss, [module.as_value(each).data for each in losses]
 
 
 def _links(model: Model, positions: int) -> int:
@@ -127,24 +134,25 @@ def _links(model: Model, positions: int) -> int:
     return positions * (links + LINKS_A_VALUE * values) + 5 * model.parameter_count
 
 
-@dataclass(frozen=True)
-class _Table:
+class _Table(list[list[Value]]):
     """Hands out copies of its rows, so that each position's share of a gradient has a name."""
 
-    rows: list[list[Value]]
-
-    def __getitem__(self, index: int) -> list[Value]:
-        return [weight * 1 for weight in self.rows[index]]
+    def __getitem__(self, index: Any) -> Any:
+        found = super().__getitem__(index)
+        return [weight * 1 for weight in found] if isinstance(index, int) else found
 
 
 @lru_cache(maxsize=8)
 def _on_values(program: Program) -> ModuleType:
-    module = reporting_copy(program.text)
+    module = program.copy(reports=True)
     real_dot = module.dot
 
     def dot(a: list[Value], b: list[Value]) -> Any:
+        if program.is_edited and {*map(type, a), *map(type, b)} != {module.Value}:
+            return real_dot(a, b)
         xs, ys = [value.data for value in a], [value.data for value in b]
         return module.Value(real_dot(xs, ys), (*a, *b), (*ys, *xs))
 
-    vars(module).update(dot=dot)
+    if not any(name == "dot" or name.startswith("Value.__") for name in program.changed):
+        vars(module).update(dot=dot)
     return module

@@ -4,6 +4,7 @@ The NumPy engine works them out. `gradient_graph` finds the same numbers with gp
 """
 
 from dataclasses import dataclass
+from functools import singledispatch
 
 import numpy as np
 
@@ -75,6 +76,7 @@ class _Tap:
         return self.layer.backward(dy)
 
 
+@singledispatch
 @per_model(64, 40 * MEGABYTE, lambda _, found: found.nbytes)
 def backward_pass(model: Model, word: str) -> BackwardPass:
     network, kept = model.network(), dict[str, Array]()

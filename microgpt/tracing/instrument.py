@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from .. import gpt
+from .faults import FILE_NAME, NAMES
 from .parsing import parse
 from .sites import Site, find_sites, targets_of
 
@@ -35,13 +36,12 @@ def listening(listener: Listener) -> Iterator[None]:
 
 def load(tree: ast.Module, **names: Any) -> ModuleType:
     module = ModuleType(MODULE_NAME)
-    vars(module).update(names)
-    exec(compile(tree, "<gpt.py>", "exec"), vars(module))
+    vars(module).update(NAMES | names)
+    exec(compile(tree, FILE_NAME, "exec"), vars(module))
     return module
 
 
-def reporting_copy(text: str) -> ModuleType:
-    tree = parse(text)
+def reporting_copy(tree: ast.Module) -> ModuleType:
     transformer = _AddReports(find_sites(tree))
     reported = transformer.reported
 
@@ -61,9 +61,15 @@ class _AddReports(ast.NodeTransformer):
             return node
         statements = [self.generic_visit(node)]
         for target in targets_of(node):
-            if (site := self._sites.get(target)) and site.function in FUNCTIONS:
+            for part in getattr(target, "elts", [target]):
+                site = self._sites.get(part)
+                if not (site and site.function in FUNCTIONS and site.is_traced):
+                    continue
                 turn = "".join(f"{counter}, " for counter in site.loops)
-                call = f"_report({len(self.reported)}, ({turn}), {ast.unparse(target)})"
-                statements += parse(call).body
+                value = site.variable if site.function == "gpt" else ast.unparse(part)
+                if (site.function, value) == ("gpt", "x"):
+                    value = "x[:]"  # an edit may add to it in place
+                call = f"_report({len(self.reported)}, ({turn}), {value})"
+                statements += ast.increment_lineno(parse(call), site.line - 1).body
                 self.reported.append(site)
         return statements if len(statements) > 1 else node

@@ -56,13 +56,14 @@ def trace_sample(
         if pos_id >= wanted.stop:
             raise _SeenEnoughError
         read.append(token_id)
-        if pos_id < min(wanted.start, len(prefix)):
+        if pos_id < min(wanted.start, len(prefix)) and not program.is_edited:
             return [0.0]  # the next letter is typed, so no later round depends on these
-        return step_after(program, model, tuple(read)).recorded["logits"]
+        return [*step_after(program, model, tuple(read)).recorded["logits"]]  # `sample`'s own
 
-    writer, turns = program.reporting.GPT(model.config, model.uchars, {}), _Turns(program, "sample")
-    writer.gpt = gpt
-    with listening(turns.hear), suppress(_SeenEnoughError):
+    writer: Any = program.gpt_of(model, program.on(model).state_dict, program.reporting)
+    writer.gpt, turns = gpt, _Turns(program, "sample")
+    guard = program.guard(model, model.config.block_size)
+    with guard, listening(turns.hear), suppress(_SeenEnoughError):
         writer.sample(prefix, sampler.temperature, sampler.rng(0))
     return turns.all[wanted.start :]
 
@@ -84,7 +85,7 @@ def trace_training(
     first, _ = steps[0]
     watched = program.reporting.Value(float(first.weights[matrix].flat[cell]))
     row, column = divmod(cell, first.weights[matrix].shape[1])
-    trainer = program.reporting.GPT(first.config, first.uchars, {})
+    trainer: Any = program.gpt_of(first, {}, program.reporting)
     trainer.parameters = lambda: [watched]
     training = trainer.train([list(names) for _, names in steps])
 
@@ -93,7 +94,7 @@ def trace_training(
         rows = [*weights[matrix]]
         rows[row] = [*rows[row][:column], watched, *rows[row][column + 1 :]]
         trainer.state_dict = weights | {matrix: rows}
-        if matrix == "lm_head":
+        if matrix == "lm_head" and not program.is_edited:
             trainer.gpt = _LastLineOnly(program, model, row, rows[row])
         letters, grad = _Turns(program, "losses_of"), 0.0
 

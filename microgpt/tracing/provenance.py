@@ -4,9 +4,11 @@ Nearly all of the arithmetic is inside `dot`. So each dot product is taken on fl
 `Term`s only when it is opened; and a weight becomes a `Term` only when it is read.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import chain, repeat
 from types import ModuleType
 from typing import Any
 
@@ -15,12 +17,15 @@ from ..gpt import Cache
 from ..sampling.sampler import Sampler
 from ..store.caches import per_model
 from ..store.model import Model
-from .instrument import Turn, listening, reporting_copy
+from .faults import ProgramError
+from .instrument import Turn, listening
 from .program import Program
 from .readouts import look_up
 from .sites import Site, address
 from .terms import Deferred, Origin, Term
-from .trace import Tokens, step_after
+from .trace import Tokens, line_of, read, step_after
+
+SLOWER_ON_TERMS = 20  # times, than on floats
 
 
 @dataclass(slots=True)
@@ -35,6 +40,8 @@ class _Weights(Sequence[Term]):
         return len(self.cells)
 
     def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[i] for i in range(len(self))[index]]
         cell = self.first + range(len(self))[index]
         return Term(float(self.cells[index]), origin=Origin(self.matrix, cell, None))
 
@@ -53,6 +60,28 @@ def terms_of(
     """The cells of a variable, row by row. Takes any address that `trace.read` takes."""
     if at in model.weights:
         return _Weights(at, model.weights[at].ravel())
+    if not program.is_edited:
+        return _worked_out(program, model, tokens, at, sampler)
+    traced = read(program, model, step_after(program, model, tokens), at, sampler)
+    values = [*map(float, flatten(traced))]
+    try:
+        with program.guard(model, SLOWER_ON_TERMS):
+            terms = _worked_out(program, model, tokens, at, sampler)
+    except (ProgramError, LookupError):
+        terms = []
+    # What an edit does outside `Term`'s operators, such as math.tanh, has a line and no arithmetic.
+    line, position = line_of(program, at), len(tokens) - 1
+    return [
+        term
+        if isinstance(term, Term) and term.origin and math.isclose(term.value, value, abs_tol=1e-12)
+        else Term(value, origin=Origin(at, cell if type(traced) is list else None, position, line))
+        for cell, (value, term) in enumerate(zip(values, chain(terms, repeat(None)), strict=False))
+    ]
+
+
+def _worked_out(
+    program: Program, model: Model, tokens: Tokens, at: str, sampler: Sampler
+) -> list[Term]:
     recorded, state_dict = _run(model, program, tokens)
     name = partial(_name, len(tokens) - 1)
     return list(flatten(look_up(at, recorded, state_dict, _on_terms(program), sampler, name)))
@@ -61,16 +90,18 @@ def terms_of(
 @lru_cache(maxsize=8)
 def _on_terms(program: Program) -> ModuleType:
     """The program, with `Term` in the place of `Value`, and its dot products put off."""
-    module = reporting_copy(program.text)
+    module = program.copy(reports=True)
     real_dot = module.dot
 
     def floats(vector: Any) -> list[float]:
         return vector.cells.tolist() if type(vector) is _Weights else [*map(float, vector)]
 
-    def dot(a: Any, b: Any) -> Term:
+    def dot(a: Any, b: Any) -> Any:
+        if program.is_edited and not all(type(z) in (Term, Deferred) for z in [*a[:1], *b[:1]]):
+            return real_dot(a, b)
         return Deferred(float(real_dot(floats(a), floats(b))), partial(real_dot, a, b))
 
-    vars(module).update(dot=dot, Value=Term)
+    vars(module).update(dot=real_dot if "dot" in program.changed else dot, Value=Term)
     return module
 
 
@@ -88,12 +119,16 @@ def _run(model: Model, program: Program, tokens: Tokens) -> tuple[dict[str, Any]
 
     def record(site: Site, turn: Turn, value: Any) -> None:
         at = address(site.label, *turn)
+        if program.is_edited and site.function == "gpt" and type(value) is list:
+            value[:] = [Term(z) if type(z) is float else z for z in value]  # so that it has a name
         _name(position, at, value, site.line)
         if site.function == "gpt":
             recorded[at] = value
 
     with listening(record):
-        module.GPT(model.config, model.uchars, state_dict).gpt(tokens[-1], position, keys, values)
+        gpt: Any = program.gpt_of(model, state_dict, module)
+        recorded["logits"] = gpt.gpt(tokens[-1], position, keys, values)
+    _name(position, "logits", recorded["logits"], line_of(program, "logits"))
     return recorded, state_dict
 
 

@@ -69,7 +69,7 @@ class Source:
         self._definitions = [
             node for node in self._statements if isinstance(node, ast.FunctionDef | ast.ClassDef)
         ]
-        self._top_level = [node for node in self._definitions if node.col_offset == 0]
+        self.top_level = [node for node in self._definitions if node.col_offset == 0]
         self._raw = self.text.split("\n")
         self._owners = {
             number: node
@@ -109,7 +109,7 @@ class Source:
     def _span(self, name: str) -> range:
         if name.isidentifier():
             spans = [_whole(node) for node in self._definitions if node.name == name]
-        elif defined := [n for n in self._top_level if name == f"main.{n.name}"]:
+        elif defined := [n for n in self.top_level if name == f"main.{n.name}"]:
             spans = [_whole(node) for node in defined]
         elif assignments := self._assignments(name):
             spans = [self._statement_span(number) for number in assignments]

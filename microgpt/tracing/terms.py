@@ -40,11 +40,20 @@ class Term:
     def __sub__(self, other: Term | float) -> Term:
         return _made(self.value - float(other), "−", self, other)
 
+    def __rsub__(self, other: float) -> Term:
+        return _made(other - self.value, "−", other, self)
+
     def __neg__(self) -> Term:
         return _made(-self.value, "×", -1, self)
 
     def __lt__(self, other: Term | float) -> bool:
         return self.value < float(other)
+
+    def __gt__(self, other: Term | float) -> bool:
+        return self.value > float(other)
+
+    def __le__(self, other: Term | float) -> bool:
+        return self.value <= float(other)
 
     def __ge__(self, other: Term | float) -> bool:
         return self.value >= float(other)
@@ -67,8 +76,16 @@ class Term:
     def __truediv__(self, other: Term | float) -> Term:
         return _made(self.value / float(other), "÷", self, other)
 
-    def __pow__(self, power: float) -> Term:
-        return _made(self.value**power, "^", self, power)
+    def __rtruediv__(self, other: float) -> Term:
+        return _made(other / self.value, "÷", other, self)
+
+    def __pow__(self, power: Term | float) -> Term:
+        return _made(self.value ** float(power), "^", self, power)
+
+    @property
+    def data(self) -> float:
+        """As a `Value` has."""
+        return self.value
 
     def addends(self) -> list[Term | float]:
         """((a + b) + c) as [a, b, c]. A sum that has a name of its own stays whole."""

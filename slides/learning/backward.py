@@ -72,10 +72,16 @@ def backward(view: View) -> Backward:
             2,
             vec("x_after_mlp"),
             matrices(mlp_fc1=phrase("widen"), mlp_fc2=phrase("narrow")),
-            True,
+            not view.has_changed("gpt.x_after_mlp"),
         ),
-        # Translators: at most 10 letters fit.
-        Station(phrase("attention"), 2, vec("x_after_attention"), of_attention, True),
+        Station(
+            # Translators: at most 10 letters fit.
+            phrase("attention"),
+            2,
+            vec("x_after_attention"),
+            of_attention,
+            not view.has_changed("gpt.x_after_attention"),
+        ),
         Station(
             phrase("embedding"),
             3,

@@ -3,7 +3,6 @@
 import math
 from typing import NamedTuple
 
-from microgpt.gpt import surprise
 from microgpt.phrases import phrase
 from microgpt.store.caches import per_model
 from microgpt.store.model import Model
@@ -27,7 +26,11 @@ def miss(view: View, probs: Vec) -> Miss:
     target = view.model.ids[following] if following else view.model.bos
     chance = probs.part(target)
     loss = view.work.number(
-        phrase("the surprise"), float(surprise(chance.value)), "−ln(", chance, ")"
+        phrase("the surprise"),
+        float(view.program.module.surprise(chance.value)),
+        "−ln(",
+        chance,
+        ")",
     )
     return Miss(view.label(target), chance, loss)
 

@@ -54,8 +54,8 @@ def lesson(view: View) -> Lesson:
     for name, of_matrix in gradients.found.weights.items():
         network.parameters[name].grad[:] = of_matrix
     Adam(network.parameters, model.recipe).step()
-    network.loss(Corpus([word], model.uchars, view.config.block_size).batch(0, 1))
-    losses, note = network.cross_entropy.losses.tolist(), phrase("the same word, after the step")
+    batch = Corpus([word], model.uchars, view.config.block_size).batch(0, 1)
+    losses, note = network.losses(batch).tolist(), phrase("the same word, after the step")
     surprises = view.work.cells(
         phrase("surprise"), losses, lambda i: ["−ln", math.exp(-losses[i])], note
     )

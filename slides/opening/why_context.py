@@ -9,8 +9,6 @@ import numpy as np
 from microgpt.analysis.bigram import pair_table
 from microgpt.analysis.examples import Examples
 from microgpt.arrays.batches import Corpus
-from microgpt.arrays.kernels import softmax
-from microgpt.arrays.network import Network
 from microgpt.arrays.parameters import Array
 from microgpt.phrases import phrase
 from microgpt.store.caches import per_model
@@ -114,7 +112,7 @@ def _with_rivals(
 
 def _starts_ending_in(model: Model, examples: Examples, letter: str) -> tuple[str, ...]:
     """The commonest real ones. Where there are too few, any letter is put in front."""
-    starts = _common_starts(examples).get(letter, [])
+    starts = _common_starts(examples).get(letter, [])[: model.most_names(4 * STARTS_TRIED) // 4]
     if len(starts) < STARTS_SHOWN:
         starts = [*starts, *(first + letter for first in model.uchars[:STARTS_TRIED])]
     fitting = [start for start in starts if len(start) <= model.max_letters]
@@ -139,4 +137,4 @@ def _next_probs(model: Model, starts: tuple[str, ...]) -> Array:
     """A row for each start."""
     batch = Corpus(starts, model.uchars, model.config.block_size).batch(0, len(starts))
     last_positions = np.cumsum([len(start) + 1 for start in starts]) - 1
-    return softmax(Network(model.config, model.shared_parameters).logits(batch, last_positions))
+    return model.network(only_reads=True).probs(batch, last_positions)

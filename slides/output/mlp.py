@@ -58,7 +58,9 @@ def mlp(view: View) -> Mlp:
         after=after.part(first, MOST_NEURONS),
         correction=view.vec("mlp_out").part(0, MOST_INPUTS),
         new_x=view.vec("x_after_mlp").part(0, MOST_INPUTS),
-        count=view.work.number(phrase("neurons"), len(after), 4, "×", view.config.n_embd),
+        count=view.work.number(
+            phrase("neurons"), len(after), len(after) // view.config.n_embd, "×", view.config.n_embd
+        ),
         firing=view.work.number(
             phrase("neurons that fire"), firing, note=phrase("Those whose sum is above 0.")
         ),

@@ -18,6 +18,12 @@ class Threshold:
     firing: int
     reach: int  # of the curve, either side of 0
     curve: list[tuple[float, float]]
+    is_relu: bool
+
+    @property
+    def heights(self) -> tuple[float, float]:
+        outputs = [0, *(output for _, output in self.curve)]
+        return min(outputs), max(outputs) or 1
 
     @property
     def extremes(self) -> list[int]:
@@ -29,9 +35,13 @@ class Threshold:
 def threshold(view: View) -> Threshold:
     before, after = view.vec("mlp_pre"), view.vec("mlp_act")
     reach = math.ceil(max(*map(abs, before.values), 1))
+    firing = sum(value > 0 for value in before.values)
+    if view.has_changed("main.relu", "gpt.mlp_act"):  # all that is known of it is what it did here
+        met = sorted(zip(before.values, after.values, strict=True))
+        return Threshold(before, after, firing, reach, met, is_relu=False)
     inputs = [reach * i / CURVE_POINTS for i in range(-CURVE_POINTS, CURVE_POINTS + 1)]
     curve = [(z, view.program.module.relu(z) ** view.config.relu_power) for z in inputs]
-    return Threshold(before, after, sum(value > 0 for value in after.values), reach, curve)
+    return Threshold(before, after, firing, reach, curve, is_relu=True)
 
 
 def wires(view: View, neuron: int) -> list[tuple[float, float]]:

@@ -58,7 +58,7 @@ def models_for_a_site(talk: Talk) -> list[str]:
 
 
 def _gather(talk: Talk, lecture_folder: Folder | None, tree: Path) -> None:
-    """Of the user's files, only the lecture and the models that it shows, their lists unnamed."""
+    """Of the user's files, only the lecture, the program and the models shown, lists unnamed."""
     library, lecture = talk.library.without_lists(), talk.lecture.name
     own = [name for name in models_for_a_site(talk) if name not in model_file.SHIPPED]
     models = {name: f"models/{index}{model_file.SUFFIX}" for index, name in enumerate(own)}
@@ -82,6 +82,7 @@ def _gather(talk: Talk, lecture_folder: Folder | None, tree: Path) -> None:
         models=models,
         text_model=text_model,
         gpt2="gpt2.npz" if reader else None,
+        program=(talk.program_name, talk.program.text) if talk.program.is_edited else None,
     )
     write(tree, contents.FILE, found.model_dump_json().encode())
 

@@ -14,7 +14,7 @@ from microgpt.sampling.sampler import Sampler
 from microgpt.store.model import Model
 from microgpt.tracing.program import Program
 from microgpt.tracing.sites import address
-from microgpt.tracing.trace import Step, read, step_after, tokens_of
+from microgpt.tracing.trace import Step, read, step_after, tokens_of, variable
 
 from ...rendering.state import Alterations, Question
 from ...rendering.view import model_for
@@ -88,13 +88,19 @@ async def get_trace(talk: Viewer, question: Annotated[TraceQuery, Query()]) -> S
     """Every value that `gpt()` computes for a prefix: one step a position, BOS first."""
     library = talk.library
     named = [question.model or library.default]
-    model = await in_turn(library, named, partial(model_for, library, question, question))
-    program = talk.program.for_config(model.config)
+    given = talk.program_named(question.program)
+    find = partial(model_for, library.running(given), question, question)
+    model = await in_turn(library, named, find)
+    program = given.for_config(model.config)
     tokens = tokens_of(model, require_clean(model, question.prefix or ""))
 
     def step_json(length: int) -> bytes:
         step = step_after(program, model, tokens[:length])
         return to_json(_step_trace(program, model, step, question.temperature))
+
+    if program.is_edited or model.trained_with:  # it may fail, which a stream could no longer say
+        lengths = range(1, len(tokens) + 1)
+        await in_turn(library, named, lambda: all(map(step_json, lengths)), is_slow=True)
 
     async def pieces() -> AsyncIterator[bytes]:
         """A step at a time, since a large model's whole trace is hundreds of megabytes."""
@@ -121,10 +127,11 @@ def _step_trace(program: Program, model: Model, step: Step, temperature: float) 
 
 def _layer_trace(program: Program, model: Model, step: Step, li: int) -> LayerTrace:
     heads = range(model.config.n_head)
+    sites = program.original.gpt_sites
     values = {
-        name: [step.recorded[address(name, li, h)] for h in heads]
-        if program.gpt_sites[name].depth == 2
-        else step.recorded[address(name, li)]
-        for name in LayerTrace.model_fields.keys() & program.gpt_sites.keys()
+        name: [variable(step.recorded, address(name, li, h)) for h in heads]
+        if sites[name].depth == 2
+        else variable(step.recorded, address(name, li))
+        for name in LayerTrace.model_fields.keys() & sites.keys()
     }
     return LayerTrace.model_validate({**values, "cache_length": len(step.keys[li])})

@@ -33,12 +33,12 @@ async def lead(classroom: Class, talk: Viewer, place: Place, allow: str = "") ->
     is_cleared = allow == name or classroom.is_cleared(model)
     if not is_cleared and (reason := await asyncio.to_thread(recital, model, library)):
         # The rest of the query stays here too: a click can put a recited name in the prefix.
-        lecture = {"lecture": query["lecture"]} if "lecture" in query else {}
-        classroom.lead(Place(slug, urlencode(lecture | {"model": STAND_IN})), STAND_IN)
+        kept = {name: query[name] for name in ("lecture", "program") if name in query}
+        classroom.lead(Place(slug, urlencode(kept | {"model": STAND_IN}), talk.edition), STAND_IN)
         reason = talk.language.said(with_name(name, reason))
         return Sharing(presented=name, shared=STAND_IN, reason=reason)
     classroom.clear(model)
-    classroom.lead(Place(slug, place.query), name)
+    classroom.lead(Place(slug, place.query, talk.edition), name)
     return Sharing(presented=name, shared=name)
 
 

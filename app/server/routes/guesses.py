@@ -43,8 +43,8 @@ async def guessed_frames(
 
 async def _frame_if_any(talk: Talk, path: str, query: dict[str, str]) -> bytes:
     _, models = talk.demands(path, query)
-    # One guess at a large model could keep a real key waiting for seconds.
-    if await scheduling.any_is_large(talk.library, models):
+    # One guess at a large model, or an edited program, could keep a real key waiting for seconds.
+    if talk.is_edited(query) or await scheduling.any_is_large(talk.library, models):
         return NO_FRAME
     reply = await scheduling.respond(talk, path, query)
     return reply.body if reply.status == 200 else NO_FRAME

@@ -9,20 +9,22 @@ router = APIRouter()
 
 
 class News(BaseModel):
-    edition: str = Field(description="Changes with any of the lecture's files")
+    edition: str = Field(description="Changes with any of the lecture's files, or the program")
     outline: str = Field(description="Changes with the running order")
     slugs: list[str]
+    is_being_edited: bool = Field(description="Whether the next save may come soon")
     faults: list[str] = Field(description="Why the latest save is not shown. Not for students")
 
 
 @router.get("/parts/lecture")
 async def lecture_news(talk: Viewer, request: Request) -> News:
-    """About the lecture that the command line gave."""
+    """About the lecture and the program that the command line gave."""
     lecture, watcher = talk.lecture, request.app.state.watcher
-    faults = watcher.faults if watcher and talk.role != "student" else []
+    faults = watcher.faults if talk.role != "student" else []
     return News(
-        edition=lecture.edition,
+        edition=talk.edition,
         outline=lecture.outline,
         slugs=[entry.slug for entry in lecture.entries],
+        is_being_edited=not lecture.is_shipped or talk.program.is_edited or bool(watcher.faults),
         faults=[talk.language.said(fault) for fault in faults],
     )

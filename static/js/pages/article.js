@@ -6,9 +6,10 @@ import { listenToTools } from "../controls/tools.js";
 import { paint } from "../paint/paint.js";
 import { printUpToDate } from "../paint/printing.js";
 import { resumeAfterReload, trail } from "../state/address.js";
+import { followSaves } from "../state/saves.js";
 import { changed, Session } from "../state/session.js";
 
-const OF_THE_PAGE = ["prefix", "position", "temperature", "model", "step"];
+const OF_THE_PAGE = ["prefix", "position", "temperature", "model", "step", "program"];
 const pagePart = (params) =>
   Object.fromEntries(OF_THE_PAGE.map((name) => [name, params.get(name)]));
 
@@ -108,6 +109,9 @@ for (const part of document.querySelectorAll("[data-base]")) {
 
 addEventListener("keydown", ({ key }) => key === "Escape" && putAwayAllBut(null));
 printUpToDate(sessions);
+followSaves((_, isNew) => {
+  if (isNew) for (const session of [page, ...sessions.values()]) session.refresh();
+});
 resumeAfterReload(page);
 
 // A link to a slide leads to its section here, if it has one.

@@ -39,6 +39,7 @@ export function lead(session) {
     isSending = false;
   }
   session.on("move", (cause) => cause !== "autoplay" && send());
+  session.on("save", send);
   document.querySelector("#withheld [name=share]").addEventListener("click", ({ target }) => {
     allow = target.value;
     send();
@@ -57,6 +58,7 @@ export function follow(session, button) {
     if (isFollowing && lecturer) session.replace(lecturer.slug, lecturer.query, "lecturer");
   };
   const onMessage = (place) => {
+    if (place.edition !== (lecturer ?? document.documentElement.dataset).edition) session.refresh();
     lecturer = place;
     button.hidden = false;
     setFollowing(button.ariaPressed === "true");

@@ -32,7 +32,7 @@ function keep(frames, path, frame) {
 
 /**
  * Fires "move" when the state changes, "frame" with each answer that is still wanted,
- * and "status" with any trouble.
+ * "status" with any trouble, and "save" when a file that the talk is made from has changed.
  */
 export class Session extends EventTarget {
   #frames = new Map();
@@ -133,6 +133,11 @@ export class Session extends EventTarget {
     this.forget();
     this.#shown = { ...this.#shown, path: null };
     this.#catchUp();
+  }
+
+  refreshAfterSave() {
+    this.refresh();
+    this.#emit("save");
   }
 
   /** Fetches states before they are wanted. It yields to more urgent work. */

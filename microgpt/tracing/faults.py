@@ -1,0 +1,119 @@
+"""What an edited program does wrong, with its line. It needs no thread, process or signal.
+
+Each loop and function that was edited calls `tick`, which ends a run that is past its time.
+"""
+
+import ast
+import time
+import traceback
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple, NoReturn
+
+from ..errors import InputError
+from ..phrases import phrase
+
+FILE_NAME = "<gpt.py>"  # in tracebacks
+GRACE = 1.2  # a `while` is stopped first, since it is the likelier one to be endless
+PATIENCE = 20  # times its limit, for a run that waits and does not work
+MOST_SAID = 300  # characters of an exception's own message
+
+_work_time = getattr(time, "thread_time", time.monotonic)  # a busy machine is not the code's fault
+
+
+class ProgramError(InputError):
+    def __init__(self, reason: str, line: int | None = None) -> None:
+        where = phrase("Line %(line)s: %(reason)s", line=line, reason=reason)
+        super().__init__(where if line else reason)
+        self.reason, self.line = reason, line
+
+    @property
+    def details(self) -> dict[str, object]:
+        return {"line": self.line}
+
+
+class NotAvailableError(InputError):
+    """The program is sound, but cannot supply what was asked for."""
+
+
+class _OutOfTime(BaseException):
+    """Not an `Exception`, which the program might catch."""
+
+
+class _Limit(NamedTuple):
+    seconds: float
+    started: float
+    worked: float
+
+
+_limit: ContextVar[_Limit | None] = ContextVar("limit", default=None)
+
+
+def tick(grace: float = GRACE) -> bool:
+    limit = _limit.get()
+    # This clock is the quicker to read, and never the slower to run.
+    if limit and (waited := time.monotonic() - limit.started) > limit.seconds * grace:
+        worked = _work_time() - limit.worked
+        if worked > limit.seconds * grace or waited > limit.seconds * PATIENCE:
+            raise _OutOfTime
+    return True
+
+
+def _ask(*_: object) -> NoReturn:
+    raise RuntimeError("nobody can answer here: this code runs for every slide")
+
+
+NAMES = {"_tick": tick, "input": _ask, "breakpoint": _ask}  # that a program's module starts with
+
+
+def add_ticks(tree: ast.Module, edited: Collection[str]) -> ast.Module:
+    """`edited` has names such as `dot` and `GPT.gpt`. The other functions keep their speed."""
+    for statement in tree.body:
+        if isinstance(statement, ast.ClassDef):
+            parts = [(f"{statement.name}.", part) for part in statement.body]
+        else:
+            parts = [("", statement)]
+        for owner, part in parts:
+            if not isinstance(part, ast.FunctionDef) or owner + part.name in edited:
+                for node in list(ast.walk(part)):
+                    _add_tick(node)
+    return ast.fix_missing_locations(tree)
+
+
+def _add_tick(node: ast.AST) -> None:
+    grace = 1 if isinstance(node, ast.While) else GRACE
+    call = ast.Call(ast.Name("_tick", ast.Load()), [ast.Constant(grace)], [])
+    if isinstance(node, ast.comprehension):
+        node.ifs.insert(0, call)
+    elif isinstance(node, ast.While | ast.For | ast.FunctionDef):
+        node.body.insert(0, ast.Expr(call))
+
+
+@contextmanager
+def guarded(seconds: float, edited_lines: Collection[int] = ()) -> Iterator[None]:
+    """Whatever goes wrong inside a program comes out as a `ProgramError`."""
+    token = _limit.set(_Limit(seconds, time.monotonic(), _work_time()))
+    try:
+        yield
+    except (InputError, KeyboardInterrupt):
+        raise
+    except BaseException as error:
+        frames = traceback.walk_tb(error.__traceback__)
+        ours = [(f.f_code.co_name, n) for f, n in frames if f.f_code.co_filename == FILE_NAME]
+        if not ours:
+            raise
+        # An edit often fails further down, in a helper that is as it always was.
+        suspects = [n for _, n in ours if n in edited_lines] or [n for f, n in ours if f == "gpt"]
+        raise ProgramError(reason_for(error), (suspects or [ours[-1][1]])[-1]) from error
+    finally:
+        _limit.reset(token)
+
+
+def reason_for(error: BaseException) -> str:
+    if isinstance(error, _OutOfTime):
+        return phrase("This was still running when its time was up. Does the loop ever end?")
+    if isinstance(error, SystemExit):
+        return phrase("This ends the program, which has to go on to give an answer.")
+    said = error.msg if isinstance(error, SyntaxError) else str(error)
+    return f"{type(error).__name__}: {said[:MOST_SAID]}".removesuffix(": ")
