@@ -26,7 +26,10 @@ class Fault(NamedTuple):
 class LectureError(InputError):
     def __init__(self, faults: Sequence[Fault], heading: str = "") -> None:
         self.faults = list(dict.fromkeys(faults))[:MOST_FAULTS]
-        lines = [heading or phrase("This lecture cannot be given as it is."), *map(str, self.faults)]
+        lines = [
+            heading or phrase("This lecture cannot be given as it is."),
+            *map(str, self.faults),
+        ]
         if len(self.faults) == MOST_FAULTS:
             lines.append(phrase("These are the first %(most)s faults.", most=MOST_FAULTS))
         super().__init__(joined("\n", lines))

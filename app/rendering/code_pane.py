@@ -118,6 +118,7 @@ class CodePane:
         """Those of an edited program's changes that the pane has not yet shown."""
         assert self._comparison
         unseen = [c for c in changes if not self._shown.issuperset([*c.removed, *c.added])]
+        self._previous = None
         return Markup().join(self._rows(rows) for rows in self._comparison.around(unseen))
 
     def whole_diff(self) -> Markup:

@@ -62,8 +62,8 @@ def run_slide(templates: Templates, slide: Slide, view: View) -> tuple[Slide, An
     if not changes:
         return slide, parts
     view.usage.has_given_way = True
-    figure = Markup(SENTENCES.sub("", parts.figure))
-    variables = {"view": view, "parts": parts, "drawing": figure, "changes": changes}
+    figure, code = (Markup(SENTENCES.sub("", getattr(parts, x, ""))) for x in ("figure", "code"))
+    variables = {"view": view, "parts": parts, "drawing": figure, "lines": code, "changes": changes}
     return slide, templates.exports("edited/followed.html", **variables)
 
 

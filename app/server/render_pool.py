@@ -37,7 +37,7 @@ class Edition(NamedTuple):
     name: str
     file: Path | None
     digest: str
-    program: tuple[str, str]  # its name and its text, which the server has tried out
+    program: tuple[str, str] = ("gpt.py", "")  # its name and, if it is edited, its text
 
 
 class RenderPool:

@@ -80,6 +80,8 @@ class Comparison:
         """Those, and the changes after which only words about these lines might be."""
         found = [change for number in numbers for change in self._under.get(number, ())]
         found += self.changing(numbers)
+        used = self._program.changed & {n for change in found for n in _names_in(change.added)}
+        found += [c for c in self.changes if any(line.function in used for line in c.added)]
         return [change for change in self.changes if change in found]
 
     def lines_between(self, names: Collection[str]) -> set[int]:

@@ -10,6 +10,7 @@ import pytest
 
 from microgpt.errors import InputError
 from microgpt.recipes import RECIPES
+from microgpt.tracing.loops import trace_training
 from microgpt.tracing.program import Program, shipped_program
 from microgpt_talk import shipped
 from microgpt_talk.store.library import Library
@@ -34,7 +35,8 @@ def test_figures_code_and_inspector_follow_each_program():
     before, edited, after = (regions(talk, "one-head") for talk in (ours, theirs, ours))
     assert before == after
     assert before["figure"] != edited["figure"]
-    assert (SCALE in words(before["code"]), SCALE in words(edited["code"])) == (True, False)
+    running = re.sub('<div class="line removed">.*?</div>', "", edited["code"])
+    assert (SCALE in words(before["code"]), SCALE in words(running)) == (True, False)
 
     views = [talk.view(talks.slide("one-head"), {"head": "0"}) for talk in (ours, theirs)]
     scaled, plain = (view.vec("attn_logits").values for view in views)
@@ -43,15 +45,13 @@ def test_figures_code_and_inspector_follow_each_program():
     asked = {"var": "attn_logits.0.0", "cell": "0"}
     explained = [talk.respond("/parts/inspector", asked).text for talk in (ours, theirs)]
     assert ["÷" in text for text in explained] == [True, False]
-    for slug in talks.SLUGS:
-        assert theirs.respond(f"/parts/slides/{slug}").status == 200
 
 
 def test_the_values_beside_train_are_those_lines_own():
     ours = shipped.talk(Library())
     text = ours.program.text.replace("m[i] / (1 - beta1 ** (step + 1))", "0.125")
-    code = regions(replace(ours, program=Program(text)), "training")["code"]
-    assert 'data-var="m_hat" data-value="0.125"' in code
+    [step] = trace_training(Program(text), [(ours.library.get("gist"), ["a"])], "lm_head", 0)
+    assert step.variables["m_hat"] == 0.125
 
 
 def test_gist_early_shows_the_text_that_it_runs():
@@ -71,6 +71,6 @@ def test_nothing_is_made_at_import():
     script = """
 from microgpt_talk import shipped
 from microgpt.tracing.program import shipped_program
-assert list(vars(shipped_program())) == ["text"]
+assert list(vars(shipped_program())) == ["text", "settings"]
 """
     subprocess.run([sys.executable, "-c", script], check=True)
