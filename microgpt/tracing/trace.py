@@ -167,7 +167,9 @@ def _check(program: Program, recorded: Recording, vocab_size: int) -> None:
     logits = recorded["logits"]
     if type(logits) is not list or len(logits) != vocab_size:
         reason = phrase("gpt() must return a list of %(count)s scores.", count=vocab_size)
-        raise ProgramError(reason, line_of(program, "logits"))
+        lines = [program.source.lines[number - 1] for number in sorted(program.edited_lines)]
+        returns = [x.number for x in lines if x.function == "gpt" and x.text.startswith("return")]
+        raise ProgramError(reason, returns[0] if returns else line_of(program, "logits"))
     if not all(isinstance(z, int | float) and math.isfinite(z) for z in logits):
         # A score of −infinity is how one masks a position, so it is not where the trouble starts.
         at = next((at for at in recorded if _is_spoiled(recorded[at])), "logits")
