@@ -8,6 +8,8 @@ from importlib.util import resolve_name
 
 import pytest
 
+from microgpt.tracing.parsing import parse
+
 import talks
 
 ROOT = talks.TESTS.parent
@@ -25,7 +27,7 @@ def imports():
         for path in (ROOT / folder).rglob("*.py"):
             *packages, name = path.relative_to(ROOT / folder).with_suffix("").parts
             package = ".".join([tree, *packages])
-            for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            for node in ast.walk(parse(path.read_text("utf-8"))):
                 if isinstance(node, ast.Import):
                     targets = [alias.name for alias in node.names]
                 elif isinstance(node, ast.ImportFrom):

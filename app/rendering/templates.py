@@ -23,6 +23,7 @@ from .catalogue import Unit
 from .code_pane import CodePane
 from .front_matter import split_front_matter
 from .lecture import Lecture
+from .plain_jinja import PlainEnvironment
 from .view import View
 
 MACRO_FILES = ("tool", "say", "pipeline", "learning", "page", "quiz", "text", "lectures")
@@ -31,7 +32,7 @@ MACRO_FILES = ("tool", "say", "pipeline", "learning", "page", "quiz", "text", "l
 class Templates:
     def __init__(self, lecture: Lecture, language: Language, offered: tuple[Lecture, ...]) -> None:
         catalogue, self.language = lecture.catalogue, language
-        self._environment = environment = Environment(
+        self._environment = environment = PlainEnvironment(
             loader=ChoiceLoader(
                 [_UnitLoader(lecture), PackageLoader("microgpt_talk.templates", ".")]
             ),

@@ -13,6 +13,7 @@ from . import formats
 
 # In a message, a word of the glossary: <dfn>logit</dfn>, or <dfn title="logit">logits</dfn>.
 TERM = re.compile(r'<dfn(?: title="([^"]+)")?>(.+?)</dfn>')
+NEEDS_NO_ESCAPING = (Markup, int)
 
 
 def install(environment: Environment, language: Language, glossary: Mapping[str, str]) -> None:
@@ -27,11 +28,18 @@ def install(environment: Environment, language: Language, glossary: Mapping[str,
         return TERM.sub(as_button, text)
 
     def filled(text: str, fields: Mapping[str, object]) -> Markup:
-        safe = {name: escape(language.said(value)) for name, value in fields.items()}
+        safe = {
+            name: value if type(value) in NEEDS_NO_ESCAPING else escape(language.said(value))
+            for name, value in fields.items()
+        }
         return Markup(as_html(text) % safe)
 
+    @cache
+    def constant(message: str) -> Markup:
+        return filled(language.translated(message), {})
+
     def gettext(message: str, /, **fields: object) -> Markup:
-        return filled(language.translated(message), fields)
+        return filled(language.translated(message), fields) if fields else constant(message)
 
     def pgettext(context: str, message: str, /, **fields: object) -> Markup:
         return filled(language.translated(message, context), fields)

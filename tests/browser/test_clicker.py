@@ -98,7 +98,8 @@ def test_steps_come_before_the_next_slide_and_go_back(visit, keys):
 
 
 def test_presses_that_outrun_the_server_all_count(visit):
-    page, held = visit(BEFORE, options={"has_touch": True}), []
+    page, held, asked = visit(BEFORE, options={"has_touch": True}), [], []
+    page.on("request", lambda r: "/parts/slides/" in r.url and asked.append(r.url.split("/")[-1]))
     page.route("**/parts/slides/**", lambda route: held.append(route), times=1)
     for _ in range(3):
         page.keyboard.press("Space")
@@ -107,7 +108,6 @@ def test_presses_that_outrun_the_server_all_count(visit):
     held[0].continue_()
     expect_slide(page, STEPPED)
     expect_step(page, 3)
-    asked = [r.url.split("/")[-1] for r in page.requests() if "/parts/slides/" in r.url]
     assert asked == [f"{STEPPED}?stage={stage}" for stage in range(3)]  # never the whole figure
 
 
@@ -115,7 +115,8 @@ def test_the_next_slide_and_its_steps_are_fetched_ahead(visit):
     def asked_for(slug):
         return lambda request: request.method == "POST" and request.url.endswith(f"/{slug}")
 
-    page = visit(BEFORE)
+    page, waited_for = visit(BEFORE), []
+    page.on("request", lambda r: "/parts/" in r.url and r.method == "GET" and waited_for.append(r))
     with page.expect_request(asked_for(SLUGS[SLUGS.index(BEFORE) - 1])):  # guessed last
         page.reload()
     with page.expect_request(asked_for(AFTER)):
@@ -123,7 +124,7 @@ def test_the_next_slide_and_its_steps_are_fetched_ahead(visit):
     for step in range(1, steps(page)):
         page.keyboard.press("PageDown")
         expect_step(page, step + 1)
-    assert not [r.url for r in page.requests() if "/parts/" in r.url and r.method == "GET"]
+    assert waited_for == []
 
 
 def test_down_back_and_the_overview_open_a_slide_complete(visit):

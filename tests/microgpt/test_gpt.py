@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from microgpt import gpt
 from microgpt.gpt import Value
 from microgpt.recipes import RECIPES
+from microgpt.tracing.parsing import parse
 from microgpt.tracing.program import shipped_program
 from microgpt_talk.rendering.source import too_wide
 
@@ -29,7 +30,7 @@ def test_no_line_is_wider_than_the_code_pane(recipe):
 
 
 def test_it_imports_only_the_standard_library():
-    tree = ast.parse(shipped_program().text)
+    tree = parse(shipped_program().text)
     names = [node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
     names += [node.names[0].name for node in ast.walk(tree) if isinstance(node, ast.Import)]
     assert {name.split(".")[0] for name in names} <= sys.stdlib_module_names

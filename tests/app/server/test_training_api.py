@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -128,6 +129,8 @@ def test_a_cancelled_run_can_be_kept_and_continued_on_its_own_list(site):
 
 def test_a_server_that_ends_saves_its_run(site, capsys):
     site.post("/api/run", json={"steps": 1_000_000})
+    while not site.app.state.trainer.run.so_far:
+        time.sleep(0.01)
     site.app.state.trainer.stop_worker()
     assert "my-talk.safetensors" in capsys.readouterr().out
     assert Library().get("my-talk").was_stopped
