@@ -24,6 +24,8 @@ from .view import View
 
 SECONDS_A_SLIDE = 20  # for whatever a slide calls that has no shorter limit of its own
 MOST_VARIABLES = 24
+BY_POSITION = {"k_h", "v_h", "attn_logits", "attn_weights"}
+SIZES = ("n_layer", "n_embd", "n_head", "block_size")
 SENTENCES = re.compile(r'<p(?! class="unavailable")[ >].*?</p>', re.DOTALL)
 
 
@@ -45,6 +47,7 @@ def run_slide(templates: Templates, slide: Slide, view: View) -> tuple[Slide, An
     try:
         with guarded(SECONDS_A_SLIDE, view.program.edited_lines):
             parts = templates.run(slide, view)
+            _require_one_a_position(view)
     except (NotAvailableError, ProgramError) as error:
         trouble: InputError | None = error
     except InputError:
@@ -65,6 +68,13 @@ def run_slide(templates: Templates, slide: Slide, view: View) -> tuple[Slide, An
     figure, code = (Markup(SENTENCES.sub("", getattr(parts, x, ""))) for x in ("figure", "code"))
     variables = {"view": view, "parts": parts, "drawing": figure, "lines": code, "changes": changes}
     return slide, templates.exports("edited/followed.html", **variables)
+
+
+def _require_one_a_position(view: View) -> None:
+    """Figures set these beside the letters, so after a cut they would be beside the wrong ones."""
+    for label in BY_POSITION & view.usage.names:
+        if len(view.read(view.address(label))) != view.position + 1:
+            raise NotAvailableError(phrase("This figure is not available for this program."))
 
 
 def _as_variables(
@@ -89,6 +99,20 @@ def _as_variables(
     )
     shown = {"layout": "split", "inputs": ("prefix", "position", "model", "step")}
     return replace(slide, facts=slide.facts.model_copy(update=shown)), parts
+
+
+def sizes_overruled(view: View) -> str:
+    """A remark, if the program's `Config` was given a size that the model does not have."""
+    own, usual = view.program.module.Config, view.program.original.module.Config
+    for name in SIZES:
+        size, kept = getattr(own, name, None), getattr(view.config, name)
+        if size not in (getattr(usual, name), kept):
+            return phrase(
+                "This model keeps %(name)s = %(size)s. Train one to use yours.",
+                name=name,
+                size=kept,
+            )
+    return ""
 
 
 def _lines_about(slide: Slide, view: View, comparison: Comparison) -> set[int]:

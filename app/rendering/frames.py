@@ -49,9 +49,10 @@ def slide_frame(
 ) -> Frame:
     slide = entry.slide
     if view.program.is_edited:
-        from .edited import run_slide
+        from .edited import run_slide, sizes_overruled
 
         slide, parts = run_slide(templates, slide, view)
+        view.problem = view.problem or sizes_overruled(view)
     else:
         parts = templates.run(slide, view)
     mark = _mark(templates, view, slide)

@@ -224,7 +224,10 @@ def _backward_pass(model: EditedModel, word: str) -> BackwardPass:
     graph = graph_of(model, program, word)
     count = len(graph.losses)
     vectors: dict[str, Array] = {}
-    for at in {at for at, position in graph.cells if position is not None}:
+    made = [(at, cells) for (at, position), cells in graph.cells.items() if position is not None]
+    # A plain number that an edit put into a vector, such as a mask, has no gradient.
+    mixed = {at for at, cells in made if not all(hasattr(cell, "grad") for cell in cells)}
+    for at in {at for at, _ in made} - mixed:
         rows = [_finite([v.grad for v in graph.cells.get((at, t), ())]) for t in range(count)]
         is_ragged = len(set(map(len, rows))) > 1
         vectors[at] = np.array(rows, dtype=object if is_ragged else float)

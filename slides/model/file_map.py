@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from microgpt.phrases import phrase
 from microgpt.tracing.program import Program
+from microgpt.tracing.source import Line
 from microgpt_talk.drawing.boxes import Box
 
 SECTIONS = (  # title, slide, first and last excerpt
@@ -44,7 +45,7 @@ class Section(NamedTuple):
 def sections(program: Program, of_gpt: bool = False) -> list[Section]:
     raw, found = program.source.text.splitlines(), []
     for title, slug, first, last in PARTS_OF_GPT if of_gpt else SECTIONS:
-        lines = program.source.excerpt(first, last)
+        lines = _excerpt(program, first, last)
         outline = "".join(
             f"M{word.start()} {line.number - lines[0].number + 0.5}h{len(word[0])}"
             for line in lines
@@ -54,6 +55,15 @@ def sections(program: Program, of_gpt: bool = False) -> list[Section]:
         span = (lines[0].number, lines[-1].number)
         found.append(Section(title, slug, *span, count, outline, first == "gpt"))
     return found
+
+
+def _excerpt(program: Program, first: str, last: str | None) -> list[Line]:
+    if not program.is_edited:
+        return program.source.excerpt(first, last)
+    from microgpt.edited.comparison import comparison_of
+
+    rows, _ = comparison_of(program).excerpt(first, last)
+    return [row.line for row in rows if not row.is_removed]
 
 
 def place(section: Section, page: Box, first: int, last: int) -> Box:

@@ -227,3 +227,15 @@ def test_a_link_names_only_what_ships_or_was_given():
     assert statuses == [200, 200, 200, 404, 404, 404]
     figure = regions(talk, "one-head", program="no-scale")["figure"]
     assert all("program=no-scale" in query for query in re.findall('data-explain="(.*?)"', figure))
+
+
+def test_shares_that_no_longer_go_by_position_are_not_drawn_beside_letters():
+    latest = [(f"in {cache}[li]]", f"in {cache}[li][-2:]]") for cache in ("keys", "values")]
+    talk = talk_on(student_edits.edited(*latest))
+    for slug in ("one-head", "split-heads", "four-heads", "real-heads", "qkv"):
+        assert "The variables of this program" in regions(talk, slug)["figure"], slug
+
+
+def test_a_size_that_the_model_overrules_is_remarked_on():
+    talk = talk_on(student_edits.edited(("n_head: int = 4", "n_head: int = 2")))
+    assert "keeps n_head = 4" in regions(talk, "one-head")["problem"]
