@@ -61,11 +61,8 @@ class CodePane:
         self._attributes: dict[tuple[str | None, ...], str] = {}
         self.files: list[str] = []
         self._shown: set[Line] = set()  # of a diff
-        self._comparison = None
-        if view.program.is_edited:
-            from microgpt.edited.comparison import comparison_of
-
-            self._comparison = comparison_of(view.program)
+        self._comparison = view.comparison if view.program.is_edited else None
+        if self._comparison:
             self._usage, self._view = view.usage, view.unnoted()
 
     def show(self, first: str, last: str | None = None, *, module: str = "") -> Markup:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from microgpt.edited.comparison import Comparison, comparison_of
+from microgpt.edited.comparison import Comparison
 from microgpt.errors import InputError
 from microgpt.phrases import phrase
 from microgpt.tracing.edits import Change
@@ -43,7 +43,7 @@ class Variables(NamedTuple):
 
 def run_slide(templates: Templates, slide: Slide, view: View) -> tuple[Slide, Any]:
     """The slide as it can be shown, and its parts."""
-    comparison = comparison_of(view.program)
+    comparison = view.comparison
     try:
         with guarded(SECONDS_A_SLIDE, view.program.edited_lines):
             parts = templates.run(slide, view)

@@ -2,7 +2,7 @@
 
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote, urlencode
 
 from microgpt.analysis.ablation import altered
@@ -26,7 +26,11 @@ from .state import Alterations, Question, SlideControls, State, Trimming
 from .vec import Vec
 from .workings import Workings
 
+if TYPE_CHECKING:
+    from microgpt.edited.comparison import Comparison
+
 OPENING_POSITION = 3
+LONGEST_STEP_NAME = 7  # letters that a figure has room for
 MOST_LETTERS_OFFERED = 27
 MOST_POSITIONS_DRAWN = 16
 TEMPERED = ("scaled", "probs", "trimmed")
@@ -131,19 +135,22 @@ class View:
         """Whether an edit has changed these lines of gpt.py, for a figure that `follows` them."""
         if not self.program.is_edited:
             return False
-        from microgpt.edited.comparison import comparison_of
-
-        comparison = comparison_of(self.program)
-        return bool(comparison.changing(comparison.lines_named(excerpts)))
+        return bool(self.comparison.changing(self.comparison.lines_named(excerpts)))
 
     def function_in(self, excerpt: str, usual: str) -> str:
-        """What such a figure should call the step. It is `f` if the line calls no one function."""
+        """What such a figure should call the step: `f`, unless one new function has taken over."""
         if not self.has_changed(excerpt):
             return usual
+        called = self.comparison.called_in(excerpt)
+        is_named = len(called) == 1 and called != [usual] and len(called[0]) <= LONGEST_STEP_NAME
+        return called[0] if is_named else "f"
+
+    @property
+    def comparison(self) -> "Comparison":
+        """Of an edited program with the original."""
         from microgpt.edited.comparison import comparison_of
 
-        called = comparison_of(self.program).called_in(excerpt)
-        return called[0] if len(called) == 1 and len(called[0]) <= len("softmax") else "f"
+        return comparison_of(self.program)
 
     @property
     def rival(self) -> str:
