@@ -8,7 +8,7 @@ from jinja2.runtime import Context
 
 
 class _PlainContext(Context):
-    def call(  # type: ignore[override]
+    def call(
         self,
         function: Callable[..., Any],
         /,
