@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..lists.bundled import BUNDLED_LISTS, bundled_names
 from ..recipes import TINY_GPT
 from ..training import run
+from ..training.engines import ENGINES
 from ..training.fine_tuning import Start
 from ..training.planning import choose_recipe
 from ..training.text import read_text, train_on_text
@@ -63,8 +64,8 @@ def train(
     }
     if recipe is not None:
         arguments.text("recipe", recipe)
-    if arguments.text("engine", engine) not in run.ENGINES:
-        raise arguments.wrong("engine", " or ".join(map(repr, run.ENGINES)), engine)
+    if arguments.text("engine", engine) not in ENGINES:
+        raise arguments.wrong("engine", " or ".join(map(repr, ENGINES)), engine)
     parent = start if start is None or isinstance(start, LanguageModel) else load(start)
     origin = Start(parent.name, parent.stored) if parent else None
     is_text = learns_text(recipe, parent)

@@ -13,6 +13,7 @@ from .held_out import split_held_out
 
 SHAPE = ("n_layer", "n_embd", "n_head", "relu_power")  # what trained weights cannot change
 ONE_ROW_A_TOKEN = ("wte", "lm_head")
+GROWING = (*ONE_ROW_A_TOKEN, "wpe")
 
 
 class Start(NamedTuple):
@@ -102,6 +103,18 @@ class Start(NamedTuple):
         ids = {letter: token_id for token_id, letter in enumerate(uchars)}
         rows = [*(ids[letter] for letter in self.model.uchars), len(uchars)]  # BOS is last
         for name, learned in self.model.weights.items():
+            if name not in fresh:  # an edited program may have dropped it
+                continue
+            if fresh[name].shape[1:] != learned.shape[1:] or not (
+                name in GROWING or len(fresh[name]) == len(learned)
+            ):
+                raise InputError(
+                    phrase(
+                        "%(matrix)s has another shape in %(model)s than in this program.",
+                        matrix=name,
+                        model=self.name,
+                    )
+                )
             if name in ONE_ROW_A_TOKEN:
                 fresh[name][rows[: len(learned)]] = learned
             else:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,10 +22,13 @@ from ..recipes import (
     Recipe,
     named_recipe,
 )
-from ..store.model import Ancestor, ListInfo, Model, Snapshot, storable
+from ..store.model import Ancestor, ListInfo, Model, ProgramInfo, Snapshot, storable
 from ..vocabulary import alphabet_of
 from .fine_tuning import Start
 from .held_out import split_held_out
+
+if TYPE_CHECKING:  # only a run of an edited program pays for importing it
+    from .edited.edit import Edit
 
 USUAL = RECIPES["talk"]
 
@@ -38,14 +41,27 @@ class Plan:
     uchars: list[str]
     trained_on: ListInfo
     ancestors: tuple[Ancestor, ...]
+    trained_with: ProgramInfo | None = None
 
     def model(self, losses: Sequence[float], snapshots: list[Snapshot]) -> Model:
         so_far = np.array(losses[: snapshots[-1].step])
-        return Model(self.recipe, self.uchars, self.trained_on, so_far, snapshots, self.ancestors)
+        return Model(
+            self.recipe,
+            self.uchars,
+            self.trained_on,
+            so_far,
+            snapshots,
+            self.ancestors,
+            self.trained_with,
+        )
 
 
 def choose_recipe(
-    name: str | None, settings: Mapping[str, Any], names: Sequence[str], start: Start | None = None
+    name: str | None,
+    settings: Mapping[str, Any],
+    names: Sequence[str],
+    start: Start | None = None,
+    edit: "Edit | None" = None,
 ) -> Recipe:
     """What the user asked for. A setting of `None` is left to the recipe, or fitted to the list.
 
@@ -55,8 +71,14 @@ def choose_recipe(
     if start and not name and not has_steps and (rest := start.rest_of_run(names)):
         return rest.changed(**settings)
     usual = TINY_GPT if start and start.model.recipe.is_gpt2 else USUAL
-    recipe = named_recipe(name or usual.name, ALL_RECIPES)
-    recipe = (start.shaped(recipe) if start else recipe).changed(**settings)
+    if edit and not name and not usual.is_gpt2:
+        recipe = edit.quick_recipe
+    else:
+        recipe = named_recipe(name or usual.name, ALL_RECIPES)
+    recipe = start.shaped(recipe) if start else recipe
+    if edit:
+        recipe, has_steps = edit.applied_to(recipe), has_steps or "num_steps" in edit.settings
+    recipe = recipe.changed(**settings)
     if has_steps or recipe.is_gpt2 or recipe.name == MEMORISING:
         return recipe
     return recipe.changed(num_steps=fitted_steps(recipe, names, start))
@@ -98,14 +120,19 @@ def uchars_of_run(documents: Iterable[str], start: Start | None) -> list[str]:
 
 
 def plan_for_names(
-    names: Sequence[str], recipe: Recipe, list_name: str, start: Start | None = None
+    names: Sequence[str],
+    recipe: Recipe,
+    list_name: str,
+    start: Start | None = None,
+    edit: "Edit | None" = None,
 ) -> Plan:
     if recipe.fits_longest_name:
         inherited = start.model.config.block_size if start else 0
         recipe = recipe.changed(block_size=max(max(map(len, names)) + 1, inherited))
     if start and start.may_have_seen(split_held_out(names)[1], names):
         recipe = recipe.changed(holds_out=False)
-    return checked_plan(recipe, names, ListInfo(list_name, fingerprint(names), len(names)), start)
+    plan = checked_plan(recipe, names, ListInfo(list_name, fingerprint(names), len(names)), start)
+    return replace(plan, trained_with=edit.info) if edit else plan
 
 
 def checked_plan(

@@ -1,0 +1,132 @@
+"""An edited program that is to be trained, and the settings that suit it."""
+
+import random
+from dataclasses import dataclass, fields
+from typing import Any
+
+from ...errors import InputError
+from ...gpt import Config
+from ...phrases import phrase
+from ...recipes import RECIPES, Hyperparameters, Recipe
+from ...store.caches import cached_property
+from ...store.model import ProgramInfo, storable
+from ...tracing.definitions import MAIN
+from ...tracing.program import Program
+from .as_written import LEAST_SECONDS, AsWritten
+from .engines import RecordedEngine, UnrecordableError
+from .guard import fresh_module, guarded
+
+QUICK = "quick"
+# (steps, names in each), for a run of ten or twenty seconds.
+RECORDED, CELL_BY_CELL, LINE_BY_LINE = (2000, 32), (1000, 4), (500, 1)
+NOT_IN_TRAINING = {"Config", "GPT.sample", "chances", "draw", MAIN}
+MEASURES = {"GPT.losses_of", "surprise", "log", "Value.log"}
+
+
+@dataclass(frozen=True)
+class Edit:
+    name: str  # of its file, or of an edit that ships
+    program: Program
+
+    @property
+    def info(self) -> ProgramInfo | None:
+        is_edited = bool(self.program.changed - {MAIN})
+        return ProgramInfo(storable(self.name), self.program.fingerprint) if is_edited else None
+
+    @property
+    def trains_as_gpt_py(self) -> bool:
+        """Then the NumPy engine may stand in."""
+        return self.program.changed <= NOT_IN_TRAINING and self._has_only_usual_settings
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """The defaults of its `Config` that differ from gpt.py's."""
+        usual, own = vars(Config()), self._defaults
+        changed = {key: own[key] for key in usual if own.get(key, usual[key]) != usual[key]}
+        for key, value in changed.items():
+            if not _is_like(usual[key], value):
+                raise InputError(
+                    phrase(
+                        "In Config, %(name)s must be something like %(usual)s, not %(value)s.",
+                        name=key,
+                        usual=usual[key],
+                        value=repr(value),
+                    )
+                )
+        return changed | ({"out_std": changed["init_std"]} if "init_std" in changed else {})
+
+    @cached_property
+    def obstacle(self) -> str:
+        """Why it must run line by line, if it must."""
+        return self._trial if isinstance(self._trial, str) else ""
+
+    @property
+    def quick_recipe(self) -> Recipe:
+        """`talk`, cut down so that a class can wait for it."""
+        if isinstance(self._trial, str):
+            steps, batch_size = LINE_BY_LINE
+        else:
+            steps, batch_size = CELL_BY_CELL if self._trial.is_cell_by_cell else RECORDED
+        return RECIPES["talk"].changed(name=QUICK, num_steps=steps, batch_size=batch_size)
+
+    @property
+    def remarks(self) -> list[str]:
+        """What someone who is about to train it should know."""
+        changed, found = self.program.changed, list[str]()
+        if self.obstacle:
+            found.append(
+                phrase("It trains line by line, which is slow: %(why)s.", why=self.obstacle)
+            )
+        if changed & MEASURES:
+            found.append(phrase("It has its own loss, which may not compare with gpt.py’s."))
+        if MAIN in changed:
+            found.append(phrase("The lines under “if __name__” are not run here."))
+        return found
+
+    def applied_to(self, recipe: Recipe) -> Recipe:
+        """In float64, as the file runs alone."""
+        if recipe.is_gpt2:
+            raise InputError(phrase("%(name)s learns names, and not running text.", name=self.name))
+        fits = False if "block_size" in self.settings else None
+        return recipe.changed(**self.settings, fits_longest_name=fits, dtype="float64")
+
+    def taken_from(self, recipe: Recipe) -> Recipe:
+        """For gpt.py, in as many steps. An edit of `Config` is part of what is being compared."""
+        usual, given = vars(Hyperparameters()), vars(recipe.config)
+        in_force = [key for key, value in self.settings.items() if given[key] == value]
+        return recipe.changed(**{key: usual[key] for key in in_force if key != "num_steps"})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """What is cached holds modules, which cannot be sent to another process."""
+        return _from_text, (self.name, self.program.text)
+
+    @property
+    def _has_only_usual_settings(self) -> bool:
+        return self._defaults.keys() == vars(Config()).keys()
+
+    @cached_property
+    def _defaults(self) -> dict[str, Any]:
+        with guarded(self.program, LEAST_SECONDS):
+            config = fresh_module(self.program).Config()
+            return {field.name: getattr(config, field.name) for field in fields(config)}
+
+    @cached_property
+    def _trial(self) -> RecordedEngine | str:
+        """A recording of it on one short name, or why there can be none."""
+        recipe = self.applied_to(RECIPES["gist"])
+        written = AsWritten(self.program, recipe.config, ["a", "b"], random.Random(0))
+        try:
+            return RecordedEngine(written, recipe, [["ab"]], min(3, recipe.config.block_size))
+        except UnrecordableError as error:
+            return error.reason
+
+
+def _from_text(name: str, text: str) -> Edit:
+    return Edit(name, Program(text))
+
+
+def _is_like(usual: object, value: object) -> bool:
+    if isinstance(usual, tuple):
+        is_as_long = isinstance(value, tuple) and len(value) == len(usual)
+        return is_as_long and all(map(_is_like, usual, value))  # type: ignore[call-overload]
+    return isinstance(value, int if isinstance(usual, int) else int | float)

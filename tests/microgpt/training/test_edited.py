@@ -1,0 +1,157 @@
+"""An edited program must train as it does alone, whichever way it is hurried."""
+
+import pickle
+import random
+from dataclasses import replace
+
+import pytest
+
+from microgpt.errors import InputError
+from microgpt.recipes import RECIPES
+from microgpt.tracing.edits import EDITS
+from microgpt.tracing.program import shipped_program
+from microgpt.training.edited.edit import Edit
+from microgpt.training.fine_tuning import Start
+from microgpt.training.held_out import split_held_out
+from microgpt.training.planning import choose_recipe
+from microgpt.training.run import train
+
+NAMES = ["emma", "al", "melanie", "lena", "ana", "e", "liam", "mila", "amelia", "neil", "mia"]
+SMALL = {"num_steps": 5, "batch_size": 2, "n_embd": 4, "n_head": 2}
+ACTIVATION, LOGITS, INIT_ENDS = "[relu(z) for", 'linear(x, w["lm_head"])', "    return w\n"
+
+
+def function(text):
+    return "def add(", f"{text}\n\n\ndef add("
+
+
+def in_init(line):
+    return INIT_ENDS, f"    {line}\n{INIT_ENDS}"
+
+
+RECORDED = EDITS | {
+    "new matrix": (
+        in_init('w["mix"] = matrix(n, n)'),
+        (LOGITS, 'linear(linear(x, w["mix"]), w["lm_head"])'),
+    ),
+    "bias": (
+        in_init('w["bias"] = matrix(1, vocab_size)'),
+        (LOGITS, f'add({LOGITS}, w["bias"][0])'),
+    ),
+    "bias in linear": (
+        ("w: Matrix) -> Vector:", "w: Matrix, b=None) -> Vector:"),
+        ("row) for row in w]", "row) + (b[i] if b else 0) for i, row in enumerate(w)]"),
+        in_init('w["b"] = matrix(1, vocab_size)'),
+        (LOGITS, 'linear(x, w["lm_head"], w["b"][0])'),
+    ),
+    "tied in init": (in_init('w["lm_head"] = w["wte"]'),),
+    "fixed positions": (
+        in_init('w["wpe"] = [[math.sin(t + i) for i in range(n)] for t in range(c.block_size)]'),
+    ),
+    "softmax": (("exp(z - top)", "2 ** (z - top)"),),
+    "dot": (("ai * bi for", "ai * bi * 0.9 for"),),
+    "surprise": (("-log(p + 1e-300)", "(1 - p) ** 2"),),
+    "max and min": ((ACTIVATION, "[min(max(z, 0.1 * z), 0.2) for"),),
+    "if in a function": (
+        function("def leaky(z, a):\n    return z if z > 0 else a * z"),
+        (ACTIVATION, "[leaky(z, 0.1) for"),
+    ),
+    "Value.relu": (("1 if self.data > 0 else 0", "1 if self.data > 0 else 0.3"),),
+    "window": (("k_t in keys[li]]", "k_t in keys[li][-2:]]"), ("in values[li]]", "in values[li][-2:]]")),
+    "new setting": (
+        ("    n_layer: int = 1", "    gain: float = 3.0\n    n_layer: int = 2"),
+        ("head_dim**0.5", "c.gain"),
+    ),
+}
+LINE_BY_LINE = {
+    "train": (("lr_t * m_hat / (v_hat**0.5 + 1e-8)", "lr_t * p.grad"),),
+    "losses_of": (("losses.append(loss_t)", "losses.append(loss_t / n)"),),
+    "Value.__mul__": (("(b.data, a.data)", "(b.data, 2 * a.data)"),),
+    "backward": (("+= slope * v.grad", "+= 0.9 * slope * v.grad"),),
+    "a patch": (("if __name__", "GPT.encode = lambda self, doc: [0, 1, 0]\nif __name__"),),
+    "a rare branch": ((ACTIVATION, "[0.0 if z > 0.3 else z for"),),
+    "a token's id": (("add(tok_emb, pos_emb)", "tok_emb if token_id == 5 else pos_emb"),),
+    "random": (
+        function("RNG = random.Random(1)"),
+        (ACTIVATION, "[relu(z) * (RNG.random() > 1e-9) for"),
+    ),
+    "a memory": (
+        function("CALLS = []"),
+        ("        x = rmsnorm(x)\n", "        CALLS.append(1)\n        x = rmsnorm(x)\n"),
+    ),
+}
+ON_NUMPY = {
+    "Config": (("learning_rate: float = 0.01", "learning_rate: float = 0.05"), ("0.08", "0.3")),
+    "sample": (("chances(logits, temperature)\n", "chances(logits, 2 * temperature)\n"),),
+}
+CASES = [
+    pytest.param(edits, engine, id=name)
+    for engine, group in (("Recorded", RECORDED), ("Written", LINE_BY_LINE), ("NumPy", ON_NUMPY))
+    for name, edits in group.items()
+]
+
+
+def edit_of(*edits):
+    return Edit("mine.py", shipped_program().edited(edits))
+
+
+def trained(edit, recipe="gist", start=None, **settings):
+    chosen = choose_recipe(recipe, SMALL | settings, NAMES, start, edit)
+    return train(NAMES, chosen, "few", start, edit)
+
+
+def alone(program):
+    """What the file's last lines do, on a smaller model."""
+    file, rng, docs = program.module, random.Random(42), NAMES[:]
+    rng.shuffle(docs)
+    uchars = sorted(set("".join(docs)))
+    config = file.Config(num_steps=5, n_embd=4, n_head=2, block_size=8)
+    model = file.GPT(config, uchars, file.init(config, len(uchars) + 1, rng))
+    losses = list(model.train([docs[i : i + 2] for i in range(0, len(docs), 2)]))
+    return losses, [model.sample("", 0.5, rng) for _ in range(3)]
+
+
+@pytest.mark.parametrize(("edits", "engine"), CASES)
+def test_an_edit_trains_as_it_does_alone(edits, engine):
+    edit = edit_of(*edits)
+    result = trained(edit)
+    losses, samples = alone(edit.program)
+    assert result.model.losses.tolist() == pytest.approx(losses, abs=1e-9, rel=0)
+    assert result.samples[:3] == samples
+    assert type(result.edited.engine).__name__ == f"{engine}Engine"
+    assert bool(edit.obstacle) == (engine == "Written")
+
+
+@pytest.mark.parametrize("edits", [EDITS["no-wpe"], LINE_BY_LINE["train"]])
+def test_held_out_losses_are_the_programs_and_gpt_pys(edits):
+    edit = edit_of(*edits)
+    model = trained(edit, "talk").model
+    held_out = split_held_out(NAMES)[1]
+    state_dict = {name: matrix.tolist() for name, matrix in model.weights.items()}
+    readable = edit.program.module.GPT(model.config, model.uchars, state_dict)
+    own = [loss for name in held_out for loss in readable.losses_of(name)]
+    assert model.held_out_loss == pytest.approx(sum(own) / len(own), abs=1e-9)
+    unedited = train(NAMES, model.recipe, "few").model
+    assert [s.unedited_loss for s in model.snapshots] == [s.held_out_loss for s in unedited.snapshots]
+
+
+def test_an_edited_config_beats_the_recipe_but_not_the_user():
+    edit = edit_of(("n_layer: int = 1", "n_layer: int = 2"), ("int = 1000", "int = 77"))
+    config = choose_recipe(None, {}, NAMES, None, edit).config
+    assert (config.n_layer, config.num_steps) == (2, 77)
+    assert choose_recipe(None, {"n_layer": 3}, NAMES, None, edit).config.n_layer == 3
+    last = trained(edit, "talk").model.snapshots[-1]
+    assert last.unedited_loss == train(NAMES, RECIPES["talk"].changed(**SMALL, dtype="float64"), "few").model.held_out_loss
+
+
+def test_a_new_matrix_joins_trained_weights():
+    first = trained(None).model
+    model = trained(edit_of(*RECORDED["bias"]), start=Start("first", first)).model
+    assert (model.snapshots[0].weights["wte"] == first.weights["wte"]).all()
+    assert (model.snapshots[0].weights["bias"] != model.weights["bias"]).all()
+
+
+def test_an_edit_can_be_sent_to_another_process():
+    edit = edit_of(*EDITS["gelu"])
+    assert edit.quick_recipe.name == "quick"
+    assert pickle.loads(pickle.dumps(edit)) == edit
