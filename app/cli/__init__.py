@@ -36,6 +36,13 @@ def build_parser() -> argparse.ArgumentParser:
     model.add_argument(
         "--model", default="talk", metavar="NAME|FILE", help="the model (default: %(default)s)"
     )
+    program = argparse.ArgumentParser(add_help=False)
+    program.add_argument(
+        "--program",
+        type=Path,
+        metavar="NAME|FILE",
+        help="your copy of gpt.py, or an edit that ships",
+    )
     lecture = argparse.ArgumentParser(add_help=False)
     lecture.add_argument(
         "--lecture",
@@ -58,9 +65,11 @@ def build_parser() -> argparse.ArgumentParser:
     add("--allow-names", action="store_true", help="share a text model that may recite your text")
     add("--gpt2", type=Path, metavar="FOLDER", help="read GPT-2 small from here")
 
-    add = commands.add_parser("train", parents=[reading], help="train a model").add_argument
+    add = commands.add_parser(
+        "train", parents=[reading, program], help="train a model"
+    ).add_argument
     add("file", nargs="?", type=Path, help="names (default: a bundled list), or a text")
-    add("--recipe", choices=ALL_RECIPES, help="default: talk")
+    add("--recipe", choices=ALL_RECIPES, help="default: talk, cut short for a --program")
     add("--from", dest="start", metavar="NAME|FILE", help="start from this model's weights")
     add("--steps", type=int, help="training steps (default: fitted to the list)")
     add("--seed", type=int, help="decides the order, the first weights and the samples")
@@ -75,14 +84,18 @@ def build_parser() -> argparse.ArgumentParser:
     add("--out", type=Path, metavar="FILE", help="where to save the model")
     add("--json", action="store_true", help="print the result as one JSON object")
 
-    add = commands.add_parser("sample", parents=[model], help="write names or text").add_argument
+    add = commands.add_parser(
+        "sample", parents=[model, program], help="write names or text"
+    ).add_argument
     add("--prefix", "--prompt", default="", help="how each one starts")
     add("--length", type=between(int, 1, MAX_SAMPLES), default=300, help="of a text: default 300")
     add("--temperature", type=between(float, 0, MAX_TEMPERATURE), default=0.5, help="default: 0.5")
     add("--count", type=between(int, 1, MAX_SAMPLES), help="default: 20 names, or 1 text")
     add("--seed", type=int, help="the same seed writes the same names")
 
-    add = commands.add_parser("inspect", parents=[model], help="print weights").add_argument
+    add = commands.add_parser(
+        "inspect", parents=[model, program], help="print weights"
+    ).add_argument
     add("what", choices=("positions", "attention"))
     add("--prefix", help="the word to attend over (default: the model's example)")
     add("--json", action="store_true", help="print one JSON object")

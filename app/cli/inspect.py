@@ -9,23 +9,24 @@ from microgpt.analysis.examples import example_word
 from microgpt.errors import InputError
 from microgpt.sampling.prefix import require_clean
 from microgpt.store.model import Model
+from microgpt.tracing.program import Program
 from microgpt.tracing.sites import address
-from microgpt.tracing.trace import trace
+from microgpt.tracing.trace import trace, variable
 
 from ..rendering.formats import listed, width_in_letters
-from ..store.library import Library
+from .models import open_model, program_in
 
 
 def run(options: Namespace) -> None:
-    library = Library(options.model)
-    if library.opened_a_text_model:
+    opened = open_model(options.model, program_in(options))
+    if opened.stored.recipe.is_gpt2:
         raise InputError("inspect is for models that write names, and this one continues text.")
-    model = library.get(None)
+    model = opened.running
     if options.what == "positions":
         print(positions_report(model, options.json))
     else:
         typed = example_word(model) if options.prefix is None else options.prefix
-        print(attention_report(model, require_clean(model, typed), options.json))
+        print(attention_report(model, opened.code, require_clean(model, typed), options.json))
 
 
 def row(cells: Iterable[object], width: int) -> str:
@@ -33,6 +34,8 @@ def row(cells: Iterable[object], width: int) -> str:
 
 
 def positions_report(model: Model, as_json: bool) -> str:
+    if "wpe" not in model.weights:
+        raise InputError("This model has no wpe.")
     found = positions(model)
     lengths, angles = found.lengths.tolist(), found.degrees.tolist()
     if as_json:
@@ -46,11 +49,11 @@ def positions_report(model: Model, as_json: bool) -> str:
     return "\n".join(lines)
 
 
-def attention_report(model: Model, prefix: str, as_json: bool) -> str:
-    steps, tokens = trace(model, prefix), ["BOS", *prefix]
+def attention_report(model: Model, program: Program, prefix: str, as_json: bool) -> str:
+    steps, tokens = trace(model, prefix, program), ["BOS", *prefix]
     shares = [
         [
-            [step.recorded[address("attn_weights", li, h)] for step in steps]
+            [variable(step.recorded, address("attn_weights", li, h)) for step in steps]
             for h in range(model.config.n_head)
         ]
         for li in range(model.config.n_layer)

@@ -2,11 +2,11 @@
 
 from argparse import Namespace
 
-from .models import open_model
+from .models import open_model, program_in
 
 
 def run(options: Namespace) -> None:
-    model = open_model(options.model)
+    model = open_model(options.model, program_in(options))
     is_text = model.stored.recipe.is_gpt2
     samples = model.write(
         options.prefix, options.count, options.temperature, options.seed, options.length

@@ -9,7 +9,9 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
+from statistics import fmean
 
 from tqdm import tqdm
 
@@ -18,14 +20,17 @@ from microgpt.api.training import Progress, learns_text, train
 from microgpt.errors import InputError
 from microgpt.lists import AmbiguousEncodingError
 from microgpt.store.files import check_new
+from microgpt.tracing.faults import ProgramError
 from microgpt.training.run import Result
 from microgpt.training.text import read_text
 
+from ..rendering.formats import duration
 from ..store.rescue import save_somewhere
 from .data import read_and_report
-from .models import open_model
+from .models import open_model, program_in
 
 PATIENCE_SECONDS = 3
+SECONDS_TO_JUDGE = 3  # of training, before saying how long it will take
 SHAPE = ("layers", "width", "heads", "block")
 SETTINGS = ("recipe", "steps", "seed", "batch", "learning_rate", "dropout", "engine", *SHAPE)
 
@@ -34,12 +39,15 @@ def run(options: Namespace) -> None:
     if options.out:
         check_new(options.out)
     start = open_model(options.start) if options.start else None
-    documents = read(options, learns_text(options.recipe, start)) if options.file else None
+    is_text = learns_text(options.recipe, start)
+    documents = read(options, is_text) if options.file else None
+    program = options.program if is_text else program_in(options)
     with stop_requests() as should_stop:
-        with progress_bar() as advance:
+        with progress_bar(says_time=bool(program)) as advance, naming(program):
             trained = train(
                 documents,
                 start=start,
+                program=program,
                 on_step=advance,
                 on_remark=partial(tqdm.write, file=sys.stderr),
                 should_stop=should_stop,
@@ -51,23 +59,41 @@ def run(options: Namespace) -> None:
     if should_stop():
         print(
             f"Stopped at step {model.step:,} of {model.config.num_steps:,}. What it had learned "
-            f"is saved as {saved_as}. To go on, train with --from and that file.",
+            f"is saved as {saved_as}. To go on, train with --from and that file"
+            f"{', and the same --program' if program else ''}.",
             file=sys.stderr,
         )
         raise KeyboardInterrupt
     assert trained.run
-    print(as_json(trained.run) if options.json else as_text(trained.run, saved_as))
+    with naming(program):  # its own `sample` runs now
+        print(as_json(trained.run) if options.json else as_text(trained.run, saved_as))
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[Progress], None]]:
+def naming(program: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except ProgramError as error:
+        raise InputError(f"{program.name}: {error}" if program else error) from error
+
+
+@contextmanager
+def progress_bar(says_time: bool) -> Iterator[Callable[[Progress], None]]:
     with tqdm(unit="step", leave=False) as bar:
 
         def advance(progress: Progress) -> None:
+            nonlocal says_time
             if progress.step == 1:
                 bar.reset(progress.steps)
             bar.postfix = f"loss {progress.loss:.3f}"
             bar.update()
+            if says_time and (seconds := bar.format_dict["elapsed"]) > SECONDS_TO_JUDGE:
+                whole, says_time = duration(seconds * progress.steps / progress.step), False
+                bar.write(
+                    f"{progress.steps:,} steps will take about {whole}. Ctrl-C stops, and keeps "
+                    "what it has learned.",
+                    file=sys.stderr,
+                )
 
         yield advance
 
@@ -111,7 +137,48 @@ def as_json(result: Result) -> str:
             "samples": result.samples,
             "train_seconds": result.seconds,
         }
+        | (comparison_as_json(result) if model.trained_with else {})
     )
+
+
+def comparison_as_json(result: Result) -> dict[str, object]:
+    model = result.model
+    assert model.trained_with
+    assert result.edited
+    return {
+        "program": vars(model.trained_with),
+        "unedited_losses": result.edited.unedited_losses,
+        "held_out": [
+            {"step": s.step, "loss": s.held_out_loss, "unedited_loss": s.unedited_loss}
+            for s in model.snapshots
+        ],
+    }
+
+
+def side_by_side(result: Result) -> list[str]:
+    """An edited program's losses beside gpt.py's: the held-out ones, if there are any."""
+    model, theirs = result.model, result.edited.unedited_losses if result.edited else []
+    if not (model.trained_with and theirs):
+        return []
+    if model.held_out_loss is None:
+        title = "Training loss, as a mean since the row above:"
+        spans = pairwise(model.history)
+        rows = [(b, fmean(model.losses[a:b]), fmean(theirs[a:b])) for a, b in spans]
+    else:
+        title = "Held-out loss, from the same seed and on the same names:"
+        rows = [
+            (s.step, s.held_out_loss or 0, s.unedited_loss or math.nan) for s in model.snapshots
+        ]
+    name = model.trained_with.name
+    width = max(len(name), 8)
+    return [
+        "",
+        title,
+        f"{'step':>9}  {name:>{width}}  unedited  difference",
+        *(f"{step:9,}  {a:{width}.3f}  {b:8.3f}  {a - b:+z10.3f}" for step, a, b in rows),
+        "Luck moves these too: try another --seed before you trust a small difference.",
+        "",
+    ]
 
 
 def as_text(result: Result, saved_as: Path | None) -> str:
@@ -121,6 +188,7 @@ def as_text(result: Result, saved_as: Path | None) -> str:
         f"{model.parameter_count:,} parameters, {model.step:,} steps, {result.seconds:.2f} s",
         f"Loss: {model.losses[0]:.3f} at first, {recent.mean():.3f} over the last {len(recent)}",
     ]
+    lines += side_by_side(result)
     if model.held_out_loss is not None:
         blind = math.log(model.vocab_size)
         lines.append(f"Held-out loss: {model.held_out_loss:.3f} (blind guessing: {blind:.3f})")

@@ -5,7 +5,7 @@ from microgpt.phrases import phrase
 from microgpt.recipes import LIMITS
 from microgpt.sampling.sampler import Sampler, write_names
 from microgpt.store.caches import per_model
-from microgpt.store.model import ListInfo, Model
+from microgpt.store.model import ListInfo, Model, ProgramNeededError
 
 from .library import Library
 
@@ -31,7 +31,10 @@ def recital(model: Model, library: Library) -> str:
         which = WHICH[model.recipe.is_gpt2, learned.sha256 == model.trained_on.sha256]
         if names := library.list_with(learned.sha256):
             listed = {name[: model.config.block_size] for name in names}
-            copied = len(listed & _written(model))
+            try:
+                copied = len(listed & _written(model))
+            except ProgramNeededError:
+                return f"may recite {which}: an edited program trained it, so it was not tried."
             if copied >= RECITED_SHARE * min(len(listed), NAMES_WRITTEN * len(TEMPERATURES)):
                 return phrase(
                     "recites %(which)s: in a trial it wrote %(copied)s of %(count)s names.",

@@ -5,11 +5,13 @@ import secrets
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ..arrays.batches import Corpus
+from ..edited.choosing import Named, needed_by, read_program, remark_on_mismatch
+from ..edited.model import run_by
 from ..errors import InputError
 from ..recipes import ALL_RECIPES, MAX_SAMPLES, MAX_TEMPERATURE
 from ..sampling.prefix import require_clean, require_known
@@ -19,7 +21,7 @@ from ..sampling.trimming import likeliest_first
 from ..store import model_file
 from ..store.files import check_new, write_new, write_whole
 from ..store.model import Model
-from ..tracing.program import shipped_program
+from ..tracing.program import Program, shipped_program
 from ..tracing.trace import read, trace
 from ..training.run import Result
 from . import arguments
@@ -36,6 +38,7 @@ class LanguageModel:
     name: str = "my-model"
     names: tuple[str, ...] = ()  # its list, if it was trained here; never saved
     run: Result | None = None  # likewise
+    program: Named | None = None  # an edited one, if the caller gave it
 
     def __repr__(self) -> str:
         model = self.stored
@@ -57,16 +60,37 @@ class LanguageModel:
         """On what was kept out of its training, if anything was."""
         return self.stored.held_out_loss
 
+    @property
+    def running(self) -> Model:
+        """`stored`, in the hands of its program."""
+        is_plain = self.stored.recipe.is_gpt2 or not (self.program or self.stored.trained_with)
+        return self.stored if is_plain else run_by(self.stored, self._program)
+
+    @property
+    def code(self) -> Program:
+        return self._program.for_config(self.stored.config)
+
+    def run_by(
+        self, program: FilePath | None, remark: arguments.Remark = arguments.warn
+    ) -> "LanguageModel":
+        """The same weights, for an edited gpt.py to run: a file, or an edit that ships."""
+        if program is None:
+            return self
+        given = read_program(arguments.path("program", program))
+        if mismatch := remark_on_mismatch(self.stored, given):
+            remark(mismatch)
+        return replace(self, program=given)
+
     def predict(self, prefix: str = "", temperature: float = 1) -> dict[str, float]:
         """Each token's chance of coming after `prefix`, the likeliest first."""
-        model, prefix = self.stored, arguments.text("prefix", prefix)
+        model, prefix = self.running, arguments.text("prefix", prefix)
         sampler = Sampler(arguments.number("temperature", temperature, 0, MAX_TEMPERATURE))
         if model.recipe.is_gpt2:
             reader = reader_of(model)
             logits = reader.read(reader.vocabulary.encode(prefix)[-reader.room :]).logits
             [probs] = sampler.probs(logits[None]).tolist()
         else:
-            program = shipped_program().for_config(model.config)
+            program = self.code
             last = trace(model, require_clean(model, prefix), program)[-1]
             probs = read(program, model, last, "probs", sampler)
         tokens = self.vocabulary
@@ -91,7 +115,7 @@ class LanguageModel:
         self, prefix: str, count: int | None, temperature: float, seed: int | None, length: int
     ) -> Iterator[str]:
         """`sample`, one at a time."""
-        model, prefix = self.stored, arguments.text("prefix", prefix)
+        model, prefix = self.running, arguments.text("prefix", prefix)
         if count is None:
             count = 1 if model.recipe.is_gpt2 else USUAL_COUNT
         count = arguments.whole("count", count, 1, MAX_SAMPLES)
@@ -116,7 +140,7 @@ class LanguageModel:
         that of layer 0, head 2.
         """
         model = self._of_names("trace")
-        steps = trace(model, require_clean(model, arguments.text("prefix", prefix)))
+        steps = trace(model, require_clean(model, arguments.text("prefix", prefix)), self.code)
         return [deepcopy(dict(step.recorded)) for step in steps]  # the slides share the originals
 
     def loss(self, names: Names) -> float:
@@ -142,7 +166,12 @@ class LanguageModel:
     def _of_names(self, method: str) -> Model:
         if self.stored.recipe.is_gpt2:
             raise InputError(f"{method} is for models of names, and {self.name} continues text.")
-        return self.stored
+        return self.running
+
+    @property
+    def _program(self) -> Program:
+        named = self.program or needed_by(self.stored)
+        return named.program if named else shipped_program()
 
 
 def load(model: FilePath = "talk") -> LanguageModel:

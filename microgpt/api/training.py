@@ -6,10 +6,12 @@ from functools import partial
 from itertools import count
 from typing import Literal, NamedTuple
 
+from ..edited.choosing import Named, needed_by, read_program
 from ..errors import InputError
 from ..lists.bundled import BUNDLED_LISTS, bundled_names
 from ..recipes import TINY_GPT
 from ..training import run
+from ..training.edited.edit import Edit
 from ..training.engines import ENGINES
 from ..training.fine_tuning import Start
 from ..training.planning import choose_recipe
@@ -30,6 +32,7 @@ def train(
     *,
     recipe: str | None = None,
     start: LanguageModel | FilePath | None = None,
+    program: FilePath | None = None,
     steps: int | None = None,
     seed: int | None = None,
     batch: int | None = None,
@@ -82,7 +85,9 @@ def train(
         source = _bundled_list(recipe)
 
     documents = source.items
-    chosen = choose_recipe(recipe, settings, documents, origin)
+    named = _program(program, parent, on_remark)
+    edit = Edit(*named) if named else None
+    chosen = choose_recipe(recipe, settings, documents, origin, edit)
     if is_text:
         if engine == "python":
             raise InputError(
@@ -90,7 +95,9 @@ def train(
             )
         learn = partial(train_on_text, documents[0])
     else:
-        learn = partial(run.train, documents, engine=engine)
+        learn = partial(run.train, documents, edit=edit, engine=engine)
+        for remark in edit.remarks if edit else ():
+            on_remark(remark)
         if not chosen.fits_longest_name:
             remark_on_cut_names(documents, chosen.config.block_size, on_remark)
     taken = count(1)
@@ -99,11 +106,17 @@ def train(
         on_step(Progress(next(taken), chosen.config.num_steps, loss))
 
     result = learn(chosen, source.title, origin, on_step=report, should_stop=should_stop)
-    return LanguageModel(result.model, names=documents, run=result)
+    return LanguageModel(result.model, names=documents, run=result, program=named)
 
 
 def learns_text(recipe: str | None, parent: LanguageModel | None) -> bool:
     return parent.stored.recipe.is_gpt2 if parent else recipe == TINY_GPT.name
+
+
+def _program(given: FilePath | None, parent: LanguageModel | None, remark: Remark) -> Named | None:
+    if parent:
+        return parent.run_by(given, remark).program or needed_by(parent.stored)
+    return None if given is None else read_program(arguments.path("program", given))
 
 
 def _optional(check: Callable[[str, object], float], name: str, value: object) -> float | None:

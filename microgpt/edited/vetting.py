@@ -33,7 +33,7 @@ def vet(program: Program, model: Model | None = None) -> None:
 
     It runs on first weights of its own, which have the sizes of `model` if that is small.
     """
-    _compile(program)
+    check_syntax(program)
     if missing := [name for name in NEEDED if name not in program.definitions]:
         raise ProgramError(phrase("The talk needs %(name)s, which is gone.", name=missing[0]))
     is_small = model and model.parameter_count <= MOST_PARAMETERS
@@ -46,7 +46,7 @@ def vet(program: Program, model: Model | None = None) -> None:
         raise ProgramError(reason_for(error)) from error
 
 
-def _compile(program: Program) -> None:
+def check_syntax(program: Program) -> None:
     try:
         compile(parse(program.text), "gpt.py", "exec")
         program.source  # noqa: B018 (it is made on first use)
@@ -77,12 +77,12 @@ def _try_out(program: Program, config: Any) -> None:
     _require_the_same(program, calls[0], again)
 
     if not isinstance(run(gpt.sample, "a", 1, Random(0)), str):
-        raise _fault_in(program, "sample", phrase("sample must return the name that it wrote."))
+        raise fault_in(program, "sample", phrase("sample must return the name that it wrote."))
     learner = module.GPT(config, UCHARS, state_dict)
     loss = run(lambda: next(iter(learner.train([["a"]])), math.nan))
     if not _is_finite([loss, *(p.data for p in run(learner.parameters))]):
         reason = phrase("After one step, the loss or a weight is not a number.")
-        raise _fault_in(program, "train", reason)
+        raise fault_in(program, "train", reason)
 
 
 def _of_equal_lengths(name: str, function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
@@ -104,7 +104,7 @@ def _as_floats(program: Program, module: ModuleType, state_dict: Any) -> dict[st
         }
     except (AttributeError, TypeError, ValueError) as error:
         reason = phrase("init must return matrices by name. For one vector, use matrix(1, n).")
-        raise _fault_in(program, "init", reason) from error
+        raise fault_in(program, "init", reason) from error
 
 
 def _require_the_same(program: Program, first: Recording, again: Recording) -> None:
@@ -121,7 +121,7 @@ def _is_finite(values: list[Any]) -> bool:
     return all(isinstance(z, int | float) and math.isfinite(z) for z in values)
 
 
-def _fault_in(program: Program, function: str, reason: str) -> ProgramError:
+def fault_in(program: Program, function: str, reason: str) -> ProgramError:
     """At its first edited line, if it has one."""
     node = program.source.function(function)
     inside = range(node.lineno, (node.end_lineno or 0) + 1)

@@ -54,6 +54,7 @@ class Sampler:
 @singledispatch
 def write_names(model: Model, prefixes: Sequence[str], sampler: Sampler) -> list[str]:
     """Name i is what `GPT.sample` writes after `prefixes[i]` with `sampler.rng(i)`."""
+    model.require_gpt_py()
     c = model.config
     longest = max(map(len, prefixes), default=0) + 1
     first_pass = longest * c.n_layer * (c.n_head * longest + 16 * c.n_embd)

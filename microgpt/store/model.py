@@ -4,10 +4,16 @@ from dataclasses import dataclass, field, replace
 
 from ..arrays.network import Network
 from ..arrays.parameters import Array, Parameters
+from ..errors import InputError
+from ..phrases import phrase
 from ..recipes import Hyperparameters, Recipe
 from .caches import MEGABYTE, cached_property, per_model
 
 Weights = dict[str, Array]
+
+
+class ProgramNeededError(InputError):
+    """The model was opened without the edited program that trained it."""
 
 
 def storable(file_name: str) -> str:
@@ -124,8 +130,21 @@ class Model:
         """How many to measure it on. An edited program is slower, and so gets fewer."""
         return wanted
 
+    def require_gpt_py(self) -> None:
+        """Weights that another program trained would give gpt.py numbers that mean nothing."""
+        if self.trained_with:
+            raise ProgramNeededError(
+                phrase(
+                    "This model was trained by an edited program, %(name)s (%(hash)s), and a model "
+                    "holds no code. Give that file too, with --program, or choose another model.",
+                    name=self.trained_with.name,
+                    hash=self.trained_with.fingerprint[:8],
+                )
+            )
+
     def network(self, *, only_reads: bool = False) -> Network:
         """The NumPy model. Unless it `only_reads` them, it has its own copy of the weights."""
+        self.require_gpt_py()
         if only_reads:
             return Network(self.config, self.shared_parameters)
         return Network(self.config, Parameters.copy_of(self.weights))

@@ -5,7 +5,6 @@ import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import fields
 from itertools import count
 from operator import mul
 from types import ModuleType
@@ -14,16 +13,30 @@ from typing import Any
 import numpy as np
 
 from ...arrays.parameters import Array
+from ...edited.vetting import fault_in
 from ...errors import InputError
 from ...phrases import phrase
 from ...recipes import MAX_PARAMETERS, Hyperparameters
 from ...store.model import Weights
+from ...tracing.faults import ProgramError, guarded, reason_for
 from ...tracing.program import Program
-from .guard import fresh_module, guarded
 
-LEAST_SECONDS = 3  # before a loop is called endless
+SECONDS_FOR_INIT = 10  # the largest model takes about two
+LEAST_SECONDS = 2  # before a loop is called endless
 SECONDS_A_WEIGHT = 50e-6  # more for each position: over ten times what gpt.py needs
 ARITHMETIC = ("Value", "as_value", "children_first")
+
+
+@contextmanager
+def watched(program: Program, seconds: float) -> Iterator[None]:
+    """It also covers what has no line, such as a call of a function that is gone."""
+    try:
+        with guarded(seconds, program.edited_lines):
+            yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        raise ProgramError(reason_for(error)) from error
 
 
 class AsWritten:
@@ -39,12 +52,9 @@ class AsWritten:
     ) -> None:
         self.program, self.uchars = program, uchars
         self.has_own_arithmetic = any(name.startswith(ARITHMETIC) for name in program.changed)
-        with guarded(program, LEAST_SECONDS + MAX_PARAMETERS * 5e-6):
-            self.module = module = fresh_module(program)
-            own_fields = {field.name for field in fields(module.Config)}
-            self.config = module.Config(
-                **{k: v for k, v in vars(settings).items() if k in own_fields}
-            )
+        with watched(program, SECONDS_FOR_INIT):
+            self.module = module = program.copy(reports=False)
+            self.config = program.config_from(settings)
             state_dict = module.init(self.config, len(uchars) + 1, rng)
             self.model = module.GPT(self.config, uchars, state_dict)
             self.size = sum(matrix.size for matrix in self.cells().values())
@@ -64,7 +74,7 @@ class AsWritten:
             _make_dot_one_value(module)
 
     def cells(self) -> dict[str, Array]:
-        """Each matrix as an array of the very objects in it: `Value`s, or floats that never learn."""
+        """The very objects in each matrix: `Value`s, or floats, which never learn."""
         found = {}
         for name, matrix in self.model.state_dict.items():
             cells = np.array(matrix, dtype=object)
@@ -72,8 +82,8 @@ class AsWritten:
             if not isinstance(name, str) or name == "losses" or not cells.ndim or not is_numbers:
                 raise InputError(
                     phrase(
-                        "init makes %(name)s, which a model file cannot hold. It needs a name other "
-                        "than 'losses', and rows of numbers that are all as long as each other.",
+                        "init makes %(name)s, which a model file cannot hold. It needs a name "
+                        "other than “losses”, and rows of numbers, all of one length.",
                         name=f"w[{name!r}]",
                     )
                 )
@@ -114,7 +124,7 @@ class AsWritten:
                 if (loss := next(losses, done)) is done:
                     return
             if not isinstance(loss := getattr(loss, "data", loss), float | int):
-                raise InputError(phrase("train must yield each step’s loss, as a number."))
+                raise self.fault_in_train(phrase("train must yield each step’s loss, as a number."))
             after = self.weights()
             if not math.isfinite(loss + sum(float(matrix.sum()) for matrix in after.values())):
                 self.set_weights(before)
@@ -123,7 +133,7 @@ class AsWritten:
             yield float(loss)
 
     def mean_loss(self, names: Sequence[str]) -> float:
-        """On plain floats, which are ten times faster, unless only its `Value`s would be true to it."""
+        """On floats, which are ten times faster, unless only its `Value`s are true to it."""
         if not self.has_own_arithmetic:
             floats = {name: matrix.tolist() for name, matrix in self.weights().items()}
             with suppress(InputError):
@@ -152,9 +162,13 @@ class AsWritten:
                 self.gradients(names)
             finally:
                 value_class.__init__ = own_init
-        raise InputError(
-            phrase("The loss was a number, but train or backward made a weight NaN or infinite.")
+        raise self.fault_in_train(phrase("After this step, a weight is not a number."))
+
+    def fault_in_train(self, reason: str) -> ProgramError:
+        in_backward = (
+            "Value.backward" in self.program.changed and "GPT.train" not in self.program.changed
         )
+        return fault_in(self.program, "backward" if in_backward else "train", reason)
 
     @contextmanager
     def running(self, names: Sequence[str]) -> Iterator[None]:
@@ -162,7 +176,7 @@ class AsWritten:
         was_collecting = gc.isenabled()
         gc.disable()  # it would only walk the growing graph again and again
         try:
-            with guarded(self.program, LEAST_SECONDS + SECONDS_A_WEIGHT * self.size * positions):
+            with watched(self.program, LEAST_SECONDS + SECONDS_A_WEIGHT * self.size * positions):
                 yield
         finally:
             if was_collecting:

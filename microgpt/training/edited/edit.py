@@ -5,16 +5,14 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from ...errors import InputError
-from ...gpt import Config
 from ...phrases import phrase
-from ...recipes import RECIPES, Hyperparameters, Recipe
+from ...recipes import RECIPES, Recipe
 from ...store.caches import cached_property
 from ...store.model import ProgramInfo, storable
 from ...tracing.definitions import MAIN
-from ...tracing.program import Program
-from .as_written import LEAST_SECONDS, AsWritten
+from ...tracing.program import Program, shipped_program
+from .as_written import LEAST_SECONDS, AsWritten, watched
 from .engines import RecordedEngine, UnrecordableError
-from .guard import fresh_module, guarded
 
 QUICK = "quick"
 # (steps, names in each), for a run of ten or twenty seconds.
@@ -41,7 +39,7 @@ class Edit:
     @cached_property
     def settings(self) -> dict[str, Any]:
         """The defaults of its `Config` that differ from gpt.py's."""
-        usual, own = vars(Config()), self._defaults
+        usual, own = _usual_settings(), self._defaults
         changed = {key: own[key] for key in usual if own.get(key, usual[key]) != usual[key]}
         for key, value in changed.items():
             if not _is_like(usual[key], value):
@@ -92,7 +90,8 @@ class Edit:
 
     def taken_from(self, recipe: Recipe) -> Recipe:
         """For gpt.py, in as many steps. An edit of `Config` is part of what is being compared."""
-        usual, given = vars(Hyperparameters()), vars(recipe.config)
+        usual, given = _usual_settings(), vars(recipe.config)
+        usual["out_std"] = usual["init_std"]
         in_force = [key for key, value in self.settings.items() if given[key] == value]
         return recipe.changed(**{key: usual[key] for key in in_force if key != "num_steps"})
 
@@ -102,12 +101,12 @@ class Edit:
 
     @property
     def _has_only_usual_settings(self) -> bool:
-        return self._defaults.keys() == vars(Config()).keys()
+        return self._defaults.keys() == _usual_settings().keys()
 
     @cached_property
     def _defaults(self) -> dict[str, Any]:
-        with guarded(self.program, LEAST_SECONDS):
-            config = fresh_module(self.program).Config()
+        with watched(self.program, LEAST_SECONDS):
+            config = self.program.module.Config()
             return {field.name: getattr(config, field.name) for field in fields(config)}
 
     @cached_property
@@ -119,6 +118,10 @@ class Edit:
             return RecordedEngine(written, recipe, [["ab"]], min(3, recipe.config.block_size))
         except UnrecordableError as error:
             return error.reason
+
+
+def _usual_settings() -> dict[str, Any]:
+    return dict(vars(shipped_program().module.Config()))
 
 
 def _from_text(name: str, text: str) -> Edit:

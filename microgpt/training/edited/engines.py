@@ -12,10 +12,9 @@ from ...errors import InputError
 from ...phrases import phrase
 from ...recipes import Recipe
 from ...store.model import Weights
-from ...tracing.program import Program
+from ...tracing.faults import ProgramError
 from ..engines import MOST_SCORED
 from .as_written import AsWritten
-from .guard import line_of
 from .recording import KeepsStateError, cannot_be_taken_over, record
 from .replay import Replay
 from .symbols import NeedsANumberError
@@ -110,8 +109,8 @@ class RecordedEngine:
                 recording = record(
                     written.program, written.config, written.uchars, self.weights(), positions
                 )
-        except InputError as error:
-            raise UnrecordableError(_reason(written.program, error.__cause__ or error)) from error
+        except ProgramError as error:
+            raise UnrecordableError(_reason(error)) from error
         return Replay(recording, self._parameters, written.uchars)
 
     def _gives(self, names: Sequence[str], loss: float, grad: Array) -> bool:
@@ -124,10 +123,11 @@ class RecordedEngine:
         )
 
 
-def _reason(program: Program, error: BaseException) -> str:
-    if isinstance(error, KeepsStateError):
+def _reason(error: ProgramError) -> str:
+    if isinstance(error.__cause__, KeepsStateError):
         return phrase("it draws random numbers, or remembers something from call to call")
-    line = line_of(program, error)
-    if isinstance(error, NeedsANumberError):
-        return phrase("line %(line)s compares, prints or unwraps a number", line=line)
-    return phrase("line %(line)s cannot be recorded", line=line)
+    if not error.line:
+        return phrase("it cannot be recorded")
+    if isinstance(error.__cause__, NeedsANumberError):
+        return phrase("line %(line)s compares, prints or unwraps a number", line=error.line)
+    return phrase("line %(line)s cannot be recorded", line=error.line)

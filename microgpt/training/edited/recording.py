@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from ...arrays.parameters import Array
 from ...tracing.program import Program, shipped_program
 from . import operations
-from .guard import fresh_module
 from .symbols import Matrix, NeedsANumberError, Note, Row, Symbol, Tape, TokenId, needs_a_number
 
 # A recording does the work of these without running them, so they must be as they were.
@@ -47,7 +46,7 @@ def cannot_be_taken_over(program: Program) -> list[str]:
 def record(
     program: Program, config: Any, uchars: list[str], weights: Mapping[str, Array], positions: int
 ) -> Recording:
-    module = fresh_module(program)
+    module = program.copy(reports=False)
     tape = _take_notes_in(module, program.changed)
     state_dict, start = {}, 0
     for name, matrix in weights.items():

@@ -59,7 +59,9 @@ class EditedRun:
             has_stepped = True
             yield loss
         if not has_stepped:
-            raise InputError(phrase("train ended without a step. It must yield each step’s loss."))
+            raise self._written.fault_in_train(
+                phrase("train must yield each step’s loss, as a number.")
+            )
 
     def weights(self) -> Weights:
         weights = self.engine.weights()

@@ -2,11 +2,9 @@
 
 import pickle
 import random
-from dataclasses import replace
 
 import pytest
 
-from microgpt.errors import InputError
 from microgpt.recipes import RECIPES
 from microgpt.tracing.edits import EDITS
 from microgpt.tracing.program import shipped_program
@@ -57,7 +55,10 @@ RECORDED = EDITS | {
         (ACTIVATION, "[leaky(z, 0.1) for"),
     ),
     "Value.relu": (("1 if self.data > 0 else 0", "1 if self.data > 0 else 0.3"),),
-    "window": (("k_t in keys[li]]", "k_t in keys[li][-2:]]"), ("in values[li]]", "in values[li][-2:]]")),
+    "window": (
+        ("k_t in keys[li]]", "k_t in keys[li][-2:]]"),
+        ("in values[li]]", "in values[li][-2:]]"),
+    ),
     "new setting": (
         ("    n_layer: int = 1", "    gain: float = 3.0\n    n_layer: int = 2"),
         ("head_dim**0.5", "c.gain"),
@@ -132,7 +133,9 @@ def test_held_out_losses_are_the_programs_and_gpt_pys(edits):
     own = [loss for name in held_out for loss in readable.losses_of(name)]
     assert model.held_out_loss == pytest.approx(sum(own) / len(own), abs=1e-9)
     unedited = train(NAMES, model.recipe, "few").model
-    assert [s.unedited_loss for s in model.snapshots] == [s.held_out_loss for s in unedited.snapshots]
+    assert [s.unedited_loss for s in model.snapshots] == [
+        s.held_out_loss for s in unedited.snapshots
+    ]
 
 
 def test_an_edited_config_beats_the_recipe_but_not_the_user():
@@ -141,7 +144,12 @@ def test_an_edited_config_beats_the_recipe_but_not_the_user():
     assert (config.n_layer, config.num_steps) == (2, 77)
     assert choose_recipe(None, {"n_layer": 3}, NAMES, None, edit).config.n_layer == 3
     last = trained(edit, "talk").model.snapshots[-1]
-    assert last.unedited_loss == train(NAMES, RECIPES["talk"].changed(**SMALL, dtype="float64"), "few").model.held_out_loss
+    assert (
+        last.unedited_loss
+        == train(
+            NAMES, RECIPES["talk"].changed(**SMALL, dtype="float64"), "few"
+        ).model.held_out_loss
+    )
 
 
 def test_a_new_matrix_joins_trained_weights():
