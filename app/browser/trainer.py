@@ -31,7 +31,7 @@ class BrowserTrainer(Runs):
                 if time.monotonic() > deadline:
                     return True
         except InputError as error:
-            self._failure = str(error)
+            self._failure = error.args[0]
         except MemoryError:
             self._failure = OUT_OF_MEMORY
         return False

@@ -27,7 +27,7 @@ class TrainingRoutes:
         talk, trainer, library = self.talk.speaking(dict(fields)), self.trainer, self.talk.library
         match method, *path.split("/")[1:]:
             case "GET", "parts", "trainer":
-                return dialog.form(talk)
+                return dialog.form(talk, dict(fields))
             case "GET", "parts", "trainer", "models":
                 return dialog.models_list(talk)
             case "GET", "parts", "trainer", "unfinished":
@@ -37,7 +37,7 @@ class TrainingRoutes:
             case "POST", "api", "lists":
                 return self._read_list(_at_most(MAX_FILE_BYTES, body), fields)
             case "POST", "api", "run":
-                run = dialog.start_as_asked(trainer, self.lists, _run_request(body))
+                run = dialog.start_as_asked(talk, trainer, self.lists, _run_request(body))
                 return dialog.report_on(talk, run)
             case "GET", "api", "run", "events" if trainer.run:  # one at a time: the page asks again
                 return dialog.report_on(talk, trainer.run)

@@ -15,6 +15,7 @@ from ..export.site.build import export_site, models_for_a_site
 from ..export.site.folder import check_replaceable
 from ..program_file import ProgramFile
 from ..rendering.documents import models_on_paper
+from ..rendering.state import Question
 from ..store.library import Library
 from ..store.recital import reason_not_to_export
 from ..store.storage import printable
@@ -32,9 +33,10 @@ def save_file(options: Namespace) -> None:
     check_new(options.out)
     library = Library(options.model)
     prefix = options.prefix and require_clean(library.get(None), options.prefix)
-    prefix = example_word(library.get(None)) if prefix is None else prefix
     talk, _ = with_lecture(shipped.talk(library), options.lecture)
     talk = ProgramFile(options.program).read_into(talk)
+    program = talk.program_named(talk.with_its_program(Question()).program)
+    prefix = example_word(library.running(program).get(None)) if prefix is None else prefix
     query = {} if options.temperature is None else {"temperature": str(options.temperature)}
     if options.prefix is not None:
         query["prefix"] = prefix
@@ -56,6 +58,7 @@ def save_site(options: Namespace) -> None:
     check_replaceable(options.out)
     talk, lecture_folder = with_lecture(shipped.talk(Library(options.model)), options.lecture)
     talk = ProgramFile(options.program).read_into(talk)
+    talk.with_its_program(Question())  # it says which is missing, before any work
     if not options.allow_names:
         consequence = "The site would hand the model to every visitor."
         ask_about_reciting(talk.library, models_for_a_site(talk), consequence)

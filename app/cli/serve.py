@@ -15,6 +15,7 @@ from microgpt.errors import InputError
 
 from .. import shipped
 from ..program_file import ProgramFile
+from ..rendering.state import Question
 from ..server.application import create_app
 from ..server.classroom import STAND_IN, Classroom
 from ..server.network import EVERY_INTERFACE, LOOPBACK, listen, local_addresses
@@ -44,6 +45,11 @@ def run(options: Namespace) -> None:
         library, port = Library(options.model, options.gpt2), listener.getsockname()[1]
         classroom = Classroom(addresses, port) if options.share else None
         talk, folder = with_lecture(shipped.talk(library), options.lecture)
+        if library.get(None).trained_with:  # without its program, say so now and not on each slide
+            from .models import program_in
+
+            if not program_in(options):
+                talk.with_its_program(Question())
         if classroom and not options.allow_names:
             withhold_a_reciting_text_model(library)
         app = create_app(talk, classroom, folder, ProgramFile(options.program))

@@ -15,7 +15,7 @@ from microgpt.analysis.scores import (
     marked_names,
 )
 from microgpt.arrays.adam import learning_rate
-from microgpt.arrays.parameters import Array
+from microgpt.arrays.parameters import Array, shapes
 from microgpt.phrases import phrase
 from microgpt.sampling.sampler import Sampler
 from microgpt.store.model import Model
@@ -60,6 +60,7 @@ class Progress:
     examples: Examples
     training: Points
     held_out: Points
+    unedited: Points  # held-out, of gpt.py beside an edited program
     baselines: Baselines
     span: Span
     ticks: list[float]
@@ -98,15 +99,37 @@ def progress(
     steps, examples = model.config.num_steps, examples.as_learned_by(model)
     training = smoothed(losses, steps)
     held_out = _held_out(model)
+    unedited = [(s.step, s.unedited_loss) for s in model.snapshots if s.unedited_loss is not None]
     to_beat = baselines(examples.in_full)
     # The axis suits the whole run, so that it holds still while one drags through it.
     whole = smoothed(model.losses, steps) if len(model.losses) > len(losses) else training
-    span, ticks = round_span([*(y for _, y in whole + held_out), *filter(None, to_beat)])
+    span, ticks = round_span([*(y for _, y in whole + held_out + unedited), *filter(None, to_beat)])
     samples = marked_names(model, examples, sampler or Sampler(), SAMPLES_SHOWN)
-    matrices = {title: weight_heat(model, name, True) for title, name in MATRICES_SHOWN.items()}
+    matrices = {title: weight_heat(model, name, True) for title, name in _matrices_shown(model)}
     return Progress(
-        model, steps, examples, training, held_out, to_beat, span, ticks, samples, matrices
+        model,
+        steps,
+        examples,
+        training,
+        held_out,
+        unedited,
+        to_beat,
+        span,
+        ticks,
+        samples,
+        matrices,
     )
+
+
+def _matrices_shown(model: Model) -> list[tuple[str, str]]:
+    """(title, name). One that an edited program adds comes first."""
+    usual = shapes(model.config, model.vocab_size)
+    added = [(name.rpartition(".")[2][:12], name) for name in model.weights if name not in usual]
+    offered = [*added[:1], *MATRICES_SHOWN.items()]
+    drawable = [
+        (title, name) for title, name in offered if np.ndim(model.weights.get(name, 0)) == 2
+    ]
+    return drawable[: len(MATRICES_SHOWN)]
 
 
 def _held_out(model: Model) -> Points:

@@ -21,6 +21,7 @@ def explain(
 ) -> tuple[View, Explanation | GradientExplanation | Listing]:
     inquiry = Inquiry.parse(query)
     if "slide" not in query:
+        inquiry = talk.with_its_program(inquiry)
         view = View(talk.library, talk.program_named(inquiry.program), inquiry, inquiry)
         return view, (inspect_gradient if inquiry.var.startswith(MARK) else inspect)(view, inquiry)
     catalogue, slug = talk.lecture.catalogue, query["slide"]

@@ -83,7 +83,7 @@ def listing_frame(templates: Templates, unit: Unit, view: View) -> Frame:
 
 
 def _mark(templates: Templates, view: View, slide: Slide | None = None) -> Markup:
-    if not (view.program.is_edited or view.own_program):
+    if not (view.program.is_edited or view.own_program or view.trained.trained_with):
         return Markup()
     # The last chapter's text models are not gpt.py.
     is_bystander = (

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypeVar
 
 from microgpt.errors import InputError
 from microgpt.phrases import phrase
@@ -17,12 +17,14 @@ from .catalogue import Unit
 from .lecture import Entry, Lecture
 from .pages import routes
 from .routing import Reply, Visit, is_for_a_script
-from .state import State, Trait, as_query, fields_by_trait, model_fields
+from .state import Question, State, Trait, as_query, fields_by_trait, model_fields
 from .templates import Templates, templates_for
 from .view import View
 
 Role = Literal["alone", "lecturer", "student"]  # a lecturer has a class, which follows
 ORIGINAL = "original"  # as `?program=` names gpt.py as it ships
+OWN_NAME = "gpt.py"
+AQuestion = TypeVar("AQuestion", bound=Question)
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Talk:
     role: Role = "alone"  # of whoever asks
     offered: tuple[Lecture, ...] = ()  # what `?lecture=` may name. Without it, the first is given
     runtime: str = ""  # on an exported site, the folder that holds its Python
-    program_name: str = "gpt.py"  # of the file that `program` was read from
+    program_name: str = OWN_NAME  # of the file that `program` was read from
     is_watched: bool = False  # open pages follow the saves of its files
 
     def respond(self, path: str, query: Mapping[str, str] | None = None) -> Reply:
@@ -94,6 +96,17 @@ class Talk:
                 )
             )
         return shipped_edit(name)
+
+    def with_its_program(self, question: AQuestion) -> AQuestion:
+        """Unless the user names a program, a model opens with the edit that trained it."""
+        if question.program or self.program.is_edited or self.program_name != OWN_NAME:
+            return question
+        if not (model := self.library.get(question.model)).trained_with:
+            return question
+        from microgpt.edited.choosing import needed_by
+
+        needed = needed_by(model)
+        return question.model_copy(update={"program": needed and needed.name})
 
     def is_edited(self, query: Mapping[str, str]) -> bool:
         """For a host that schedules: an edited program may take any time."""
@@ -157,7 +170,7 @@ class Talk:
         return templates_for(self.lecture, self.language, self.offered)
 
     def view(self, unit: Unit, query: Mapping[str, str], *, on_paper: bool = False) -> View:
-        state, controls = State.parse(query), unit.controls.parse(query)
+        state, controls = self.with_its_program(State.parse(query)), unit.controls.parse(query)
         return View(
             self.library,
             self.program_named(state.program),

@@ -104,7 +104,7 @@ def train_on_request(pipe: Connection, beside_a_class: bool) -> None:
             try:
                 train(*job, on_step=on_step, on_snapshot=on_snapshot, should_stop=should_stop)
             except InputError as error:
-                outcome = str(error)
+                outcome = error.args[0]  # a phrase, which the page may translate
             except MemoryError:
                 outcome = OUT_OF_MEMORY
             report()

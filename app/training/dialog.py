@@ -1,8 +1,10 @@
 """What the training dialog asks for, and what it is told."""
 
 import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import BaseModel, Field
 
@@ -13,13 +15,18 @@ from microgpt.lists.bundled import BUNDLED_LISTS
 from microgpt.phrases import phrase
 from microgpt.recipes import RECIPES, named_recipe
 from microgpt.store import model_file
+from microgpt.store.model import Model
 from microgpt.training.fine_tuning import Start
 from microgpt.training.planning import choose_recipe
 
 from ..drawing.curves import progress
+from ..rendering.state import Question
 from ..rendering.talk import Talk
 from .lists import Lists
 from .runs import Run, Runs, Status, own_list
+
+if TYPE_CHECKING:
+    from microgpt.training.edited.edit import Edit
 
 MAX_MODEL_BYTES = 250_000_000
 
@@ -37,6 +44,11 @@ class RunRequest(BaseModel, allow_inf_nan=False):
     recipe: Text = ""
     name: Text = ""
     start: Text = Field(default="", alias="from", description="A model to start from")
+    program: Text = Field(
+        default="",
+        description="An edit that ships, or `original`. By default the command line’s program, "
+        "or else the one that trained the model in `from`",
+    )
     num_steps: int | None = Field(default=None, alias="steps")
     batch_size: int | None = Field(default=None, alias="batch")
     n_layer: int | None = Field(default=None, alias="layers")
@@ -64,7 +76,15 @@ class SavedModel(BaseModel):
     warning: str
 
 
-def start_as_asked(trainer: Runs, lists: Lists, asked: RunRequest) -> Run:
+def edit_named(talk: Talk, name: str | None) -> "Edit | None":
+    if not (program := talk.program_named(name)).is_edited:
+        return None
+    from microgpt.training.edited.edit import Edit
+
+    return Edit(name or talk.program_name, program)
+
+
+def start_as_asked(talk: Talk, trainer: Runs, lists: Lists, asked: RunRequest) -> Run:
     start = Start(asked.start, trainer.library.get(asked.start)) if asked.start else None
     if start and not asked.list:
         list_name, examples = (
@@ -75,16 +95,25 @@ def start_as_asked(trainer: Runs, lists: Lists, asked: RunRequest) -> Run:
         list_name, examples = lists[asked.list or "names"]
     if asked.recipe:
         named_recipe(asked.recipe, RECIPES)  # the page trains no text model
-    settings = asked.model_dump(exclude={"list", "recipe", "name", "start"})
-    recipe = choose_recipe(asked.recipe, settings, examples.names, start)
+    settings = asked.model_dump(exclude={"list", "recipe", "name", "start", "program"})
+    question = Question(model=asked.start, program=asked.program)
+    edit = edit_named(talk, (talk.with_its_program(question) if start else question).program)
+    recipe = choose_recipe(asked.recipe, settings, examples.names, start, edit)
     is_bundled = list_name in BUNDLED_LISTS.values()
     name = asked.name or f"my-{recipe.name if is_bundled else Path(list_name).stem}"
-    return trainer.start(examples, recipe, list_name, name, start)
+    if edit and not asked.name:
+        name = Path(edit.name).stem if is_bundled else f"{name}-{Path(edit.name).stem}"
+    return trainer.start(examples, recipe, list_name, name, start, edit)
 
 
 def report_on(talk: Talk, run: Run) -> RunReport:
     status, losses, model = run.status, run.losses[:], run.so_far
-    figure = progress(model, run.examples, losses) if model and losses else None
+    figure, trouble = None, ""
+    try:
+        if model and losses:
+            figure = progress(_in_its_programs_hands(model, run), run.examples, losses)
+    except InputError as error:  # an edited `sample` may fail, while training goes on
+        trouble = error.args[0]
     return RunReport(
         status=status,
         message=talk.language.said(run.message),
@@ -95,8 +124,18 @@ def report_on(talk: Talk, run: Run) -> RunReport:
         loss=figure.training[-1][1] if figure else None,
         held_out_loss=model.held_out_loss if model else None,
         samples=figure.samples if figure else [],
-        html=talk.templates.render("trainer/run.html", run=run, status=status, fig=figure),
+        html=talk.templates.render(
+            "trainer/run.html", run=run, status=status, fig=figure, trouble=trouble
+        ),
     )
+
+
+def _in_its_programs_hands(model: Model, run: Run) -> Model:
+    if not run.edit:
+        return model
+    from microgpt.edited.model import run_by
+
+    return run_by(model, run.edit.program)
 
 
 def add_model_file(talk: Talk, content: bytes, name: str) -> SavedModel:
@@ -117,8 +156,27 @@ def add_model_file(talk: Talk, content: bytes, name: str) -> SavedModel:
     return SavedModel(name=saved_as, warning=talk.language.said(warning))
 
 
-def form(talk: Talk) -> str:
-    return talk.templates.render("trainer/form.html", recipes=RECIPES, lists=BUNDLED_LISTS)
+def form(talk: Talk, query: Mapping[str, str]) -> str:
+    """For the program that the slides run on, with this query."""
+    question = Question.parse(query)
+    with suppress(InputError):  # the dialog is the way to a model that does open
+        question = talk.with_its_program(question)
+    edit, recipes, remarks = edit_named(talk, question.program), RECIPES, []
+    if edit:
+        try:
+            offered = {"": edit.quick_recipe} | RECIPES
+            recipes = {name: edit.applied_to(recipe) for name, recipe in offered.items()}
+            remarks = edit.remarks
+        except InputError as error:
+            remarks = [error.args[0]]
+    return talk.templates.render(
+        "trainer/form.html",
+        recipes=recipes,
+        lists=BUNDLED_LISTS,
+        edit=edit,
+        program=question.program or "",
+        remarks=remarks,
+    )
 
 
 def models_list(talk: Talk) -> str:

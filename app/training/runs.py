@@ -5,7 +5,7 @@ import time
 from abc import ABC, abstractmethod
 from array import array
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from microgpt.analysis.examples import Examples
 from microgpt.errors import InputError
@@ -19,8 +19,11 @@ from microgpt.training.planning import Plan, plan_for_names
 from ..errors import BusyError
 from ..store.library import Library
 
+if TYPE_CHECKING:
+    from microgpt.training.edited.edit import Edit
+
 Status = Literal["running", "finished", "cancelled", "failed"]
-Job = tuple[tuple[str, ...], Recipe, str, Start | None]  # the arguments of `train`
+Job = tuple[tuple[str, ...], Recipe, str, Start | None, "Edit | None"]  # the arguments of `train`
 
 OUT_OF_MEMORY = phrase("There is not enough memory. Try a smaller batch or model.")
 
@@ -30,6 +33,7 @@ class Run:
     plan: Plan
     examples: Examples
     name: str  # as asked for
+    edit: "Edit | None" = None
     status: Status = "running"
     message: str = ""
     saved_as: str | None = None
@@ -78,10 +82,16 @@ class Runs(ABC):
         return self.run is not None and (self.run.status == "running" or self.run.can_be_kept)
 
     def start(
-        self, examples: Examples, recipe: Recipe, list_name: str, name: str, start: Start | None
+        self,
+        examples: Examples,
+        recipe: Recipe,
+        list_name: str,
+        name: str,
+        start: Start | None,
+        edit: "Edit | None" = None,
     ) -> Run:
-        job = examples.names, recipe, list_name, start
-        run = Run(plan_for_names(*job), examples, name)
+        job = examples.names, recipe, list_name, start, edit
+        run = Run(plan_for_names(*job), examples, name, edit)
         with self._lock:
             if self.run and self.run.status == "running":
                 raise BusyError(phrase("A model is already training. Wait for it, or cancel it."))
@@ -110,7 +120,7 @@ class Runs(ABC):
             self._save(run)
             run.status = "finished"
         except InputError as error:
-            run.message, run.status = str(error), "failed"
+            run.message, run.status = error.args[0], "failed"
 
     def _save(self, run: Run) -> None:
         if run.so_far:

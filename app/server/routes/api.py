@@ -88,6 +88,7 @@ async def get_trace(talk: Viewer, question: Annotated[TraceQuery, Query()]) -> S
     """Every value that `gpt()` computes for a prefix: one step a position, BOS first."""
     library = talk.library
     named = [question.model or library.default]
+    question = await in_turn(library, named, partial(talk.with_its_program, question))
     given = talk.program_named(question.program)
     find = partial(model_for, library.running(given), question, question)
     model = await in_turn(library, named, find)

@@ -22,7 +22,7 @@ router = APIRouter(dependencies=[Depends(lecturer_only)])
 
 @router.post("/api/run", status_code=202)
 def start_run(talk: Viewer, request: Request, trainer: Training, asked: RunRequest) -> RunReport:
-    return report_on(talk, start_as_asked(trainer, request.app.state.lists, asked))
+    return report_on(talk, start_as_asked(talk, trainer, request.app.state.lists, asked))
 
 
 def _current_run(trainer: Training) -> Run:
@@ -59,9 +59,9 @@ def keep_run(talk: Viewer, trainer: Training) -> RunReport:
 
 
 @router.get("/parts/trainer", response_class=HTMLResponse)
-def trainer_part(talk: Viewer, trainer: Training) -> str:
+def trainer_part(talk: Viewer, request: Request, trainer: Training) -> str:
     trainer.get_ready()
-    return form(talk)
+    return form(talk, request.query_params)
 
 
 @router.get("/parts/trainer/unfinished")

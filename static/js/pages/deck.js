@@ -119,7 +119,7 @@ const actions = {
   },
   async train() {
     const { Trainer } = await import("../training/trainer.js");
-    trainer ??= new Trainer(document.getElementById("trainer"), (...names) =>
+    trainer ??= new Trainer(document.getElementById("trainer"), session, (...names) =>
       bar.useModel(...names),
     );
     trainer.open();

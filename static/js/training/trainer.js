@@ -9,8 +9,9 @@ const SHAPE = ["layers", "width", "heads"]; // what trained weights cannot chang
 export class Trainer {
   #unsubscribe = null;
 
-  constructor(dialog, useModel) {
+  constructor(dialog, session, useModel) {
     this.dialog = dialog;
+    this.session = session;
     this.useModel = (...names) => {
       this.#inUse?.remove();
       useModel(...names);
@@ -21,7 +22,7 @@ export class Trainer {
     this.dialog.showModal();
     this.#inUse?.remove();
     try {
-      if (!this.form) await this.#build();
+      await (this.form ? this.#followProgram() : this.#build());
       await this.#catchUp();
     } catch (error) {
       (this.trouble ?? this.dialog).textContent = error.message;
@@ -30,7 +31,7 @@ export class Trainer {
 
   async #build() {
     const { dialog } = this;
-    dialog.innerHTML = await request("parts/trainer");
+    dialog.innerHTML = await this.#freshForm();
     this.form = dialog.querySelector("form");
     this.fields = this.form.elements;
     this.trouble = dialog.querySelector(".trouble");
@@ -53,6 +54,7 @@ export class Trainer {
     on(dialog.querySelector(".saved"), "click", (target) => this.#onModel(target.dataset));
     on(dialog.querySelector(".saved"), "change", (target) => this.#load(target.files[0]));
     on(document, "visibilitychange", () => dialog.open && !document.hidden && this.#catchUp());
+    on(this.session, "save", () => dialog.open && this.#followProgram());
     // A short run is over before the second half of a double click.
     this.fields.train.addEventListener(
       "click",
@@ -60,6 +62,22 @@ export class Trainer {
     );
     this.#showRecipe();
     this.fields.train.focus();
+  }
+
+  #freshForm() {
+    const asked = [...this.session.params].filter(([name]) => ["program", "model"].includes(name));
+    return request(`parts/trainer${asked.length ? "?" : ""}${new URLSearchParams(asked)}`);
+  }
+
+  /** The slides may be on another program by now, with settings of its own. The names stay. */
+  async #followProgram() {
+    const fresh = document.createElement("template");
+    fresh.innerHTML = await this.#freshForm();
+    this.form.querySelector(".program").replaceWith(fresh.content.querySelector(".program"));
+    const recipes = fresh.content.querySelector("[name=recipe]");
+    if (recipes.innerHTML === this.fields.recipe.innerHTML) return;
+    this.fields.recipe.innerHTML = recipes.innerHTML;
+    this.#showRecipe();
   }
 
   /** With what other tabs have done. */
@@ -95,6 +113,7 @@ export class Trainer {
       const from = fields.start.value;
       const body = from ? { from } : { recipe: fields.recipe.value };
       body.name = fields.model_name.value;
+      body.program = fields.program.value;
       if (!(from && fields.own_list.checked)) body.list = await this.names.id();
       for (const { name, value } of this.form.querySelectorAll(".settings [type=number]"))
         if (value) body[name] = Number(value);
