@@ -51,6 +51,7 @@ models: .venv/.run
 	$(BIN)/microgpt-talk train --recipe jin-yong --out build/models/jin-yong.safetensors
 	$(BIN)/microgpt-talk train $(DATA)/tinyshakespeare.txt --recipe tiny-gpt --out build/models/tiny-gpt.safetensors
 	mv build/models/* microgpt/store/shipped/
+	$(BIN)/python -m microgpt_talk.slides.extras.train_edits
 
 # TAG starts a new language: see docs/languages.md.
 translations: .venv/.run
