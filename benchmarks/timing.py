@@ -26,7 +26,8 @@ class Row(NamedTuple):
         cells = [self.what, duration(self.seconds) if self.seconds else "", "", ""]
         if self.baseline_seconds:
             cells[2] = f"{self.baseline}: {duration(self.baseline_seconds)}"
-            cells[3] = f"{self.seconds / self.baseline_seconds:.2f}×"
+            ratio = self.seconds / self.baseline_seconds
+            cells[3] = f"{ratio:.2f}×" if ratio >= 0.1 else f"1/{1 / ratio:.0f}"
         return f"| {' | '.join(cells)} |"
 
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 
 from tqdm import tqdm
 
@@ -30,7 +30,7 @@ from .data import read_and_report
 from .models import open_model, program_in
 
 PATIENCE_SECONDS = 3
-SECONDS_TO_JUDGE = 3  # of training, before saying how long it will take
+SECONDS_TO_JUDGE, STEPS_TO_JUDGE = 2, 10  # before saying how long a run will take
 SHAPE = ("layers", "width", "heads", "block")
 SETTINGS = ("recipe", "steps", "seed", "batch", "learning_rate", "dropout", "engine", *SHAPE)
 
@@ -79,6 +79,7 @@ def naming(program: Path | None) -> Iterator[None]:
 
 @contextmanager
 def progress_bar(says_time: bool) -> Iterator[Callable[[Progress], None]]:
+    times: list[float] = []
     with tqdm(unit="step", leave=False) as bar:
 
         def advance(progress: Progress) -> None:
@@ -87,15 +88,19 @@ def progress_bar(says_time: bool) -> Iterator[Callable[[Progress], None]]:
                 bar.reset(progress.steps)
             bar.postfix = f"loss {progress.loss:.3f}"
             bar.update()
-            if says_time and (seconds := bar.format_dict["elapsed"]) > SECONDS_TO_JUDGE:
-                whole, says_time = duration(seconds * progress.steps / progress.step), False
-                bar.write(
-                    f"{progress.steps:,} steps will take about {whole}. Ctrl-C stops, and keeps "
-                    "what it has learned.",
-                    file=sys.stderr,
-                )
+            if says_time:
+                times.append(time.monotonic())
+                says_time = times[-1] - times[0] < SECONDS_TO_JUDGE or len(times) < STEPS_TO_JUDGE
+                if not says_time:
+                    bar.write(time_to_come(times, progress.steps), file=sys.stderr)
 
         yield advance
+
+
+def time_to_come(times: list[float], steps: int) -> str:
+    """By the median step, since the first few also stop to score the held-out names."""
+    seconds = median(after - before for before, after in pairwise(times)) * (steps - len(times))
+    return f"About {duration(seconds)} to go. Ctrl-C stops, and keeps what it has learned."
 
 
 @contextmanager

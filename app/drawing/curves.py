@@ -99,7 +99,9 @@ def progress(
     steps, examples = model.config.num_steps, examples.as_learned_by(model)
     training = smoothed(losses, steps)
     held_out = _held_out(model)
-    unedited: Points = [(s.step, s.unedited_loss) for s in model.snapshots if s.unedited_loss is not None]
+    unedited: Points = [
+        (s.step, s.unedited_loss) for s in model.snapshots if s.unedited_loss is not None
+    ]
     to_beat = baselines(examples.in_full)
     # The axis suits the whole run, so that it holds still while one drags through it.
     whole = smoothed(model.losses, steps) if len(model.losses) > len(losses) else training

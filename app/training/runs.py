@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 Status = Literal["running", "finished", "cancelled", "failed"]
 Job = tuple[tuple[str, ...], Recipe, str, Start | None, "Edit | None"]  # the arguments of `train`
 
+STEPS_TO_JUDGE = 3
 OUT_OF_MEMORY = phrase("There is not enough memory. Try a smaller batch or model.")
 
 
@@ -42,21 +43,29 @@ class Run:
     snapshots: list[Snapshot] = field(default_factory=list)
     started: float = field(default_factory=time.monotonic)
     seconds: float = 0
+    seconds_a_step: float | None = None
+    seconds_at_snapshot: float = 0
     is_stopping: bool = False
     has_ended: threading.Event = field(default_factory=threading.Event)
 
     def record(self, news: list[float] | Snapshot) -> None:
+        self.seconds = time.monotonic() - self.started
         if isinstance(news, list):
             self.losses.extend(news)
+            # Snapshots are slow, and come thick at first, so the pace is taken since the last.
+            steps = len(self.losses) - (self.so_far.step if self.so_far else 0)
+            seconds = self.seconds - self.seconds_at_snapshot
+            if steps and (self.seconds_a_step is None or steps >= STEPS_TO_JUDGE):
+                self.seconds_a_step = seconds / steps
         else:
+            self.seconds_at_snapshot = self.seconds
             self.snapshots = [*self.snapshots, news]
             self.so_far = self.plan.model(self.losses, self.snapshots)
-        self.seconds = time.monotonic() - self.started
 
     @property
     def seconds_left(self) -> float | None:
-        done = len(self.losses)
-        return self.seconds * (self.plan.recipe.config.num_steps - done) / done if done else None
+        left = self.plan.recipe.config.num_steps - len(self.losses)
+        return None if self.seconds_a_step is None else self.seconds_a_step * left
 
     @property
     def can_be_kept(self) -> bool:

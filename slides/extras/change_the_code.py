@@ -104,4 +104,6 @@ def _run_by(view: View, name: str, **changes: object) -> View:
     program = shipped_program() if name == ORIGINAL else shipped_edit(name)
     # Each program would choose an example word of its own.
     word = {"prefix": view.prefix, "position": view.position}
-    return View(view.library, program, view.state.model_copy(update=word | {"program": name} | changes))
+    return View(
+        view.library, program, view.state.model_copy(update=word | {"program": name} | changes)
+    )

@@ -9,12 +9,14 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 
 import httpx2
 import pytest
 from starlette.testclient import TestClient
 
 from microgpt.store import model_file
+from microgpt.store.model import ProgramInfo
 from microgpt_talk.store.library import Library
 
 import talks
@@ -238,3 +240,32 @@ def test_a_killed_server_takes_its_worker_along_and_keeps_earlier_models(site, f
         server.communicate(timeout=20)  # returns once the worker, too, has let go of the pipe
     assert Library().get("my-class").step == 100
     assert len(list((folder / "models").iterdir())) == 1
+
+
+def test_an_edit_trains_beside_gpt_py_and_its_model_opens_with_it(site):
+    assert "no-wpe" in site.get("/parts/trainer?program=no-wpe").text
+    site.post("/api/run", json={"program": "no-wpe", "steps": 3})
+    last = reports(site)[-1]
+    assert (last["status"], last["model"]) == ("finished", "no-wpe")
+    assert "unedited" in last["html"]
+    implied, named, original = (
+        site.get(f"/api/trace?model=no-wpe&prefix=a&program={name}").json()["steps"]
+        for name in ("", "no-wpe", "original")
+    )
+    assert implied == named != original
+    assert "Edited: no-wpe" in site.get("/slides/one-job?model=no-wpe").text
+
+
+def test_a_model_without_its_program_says_so_and_can_still_be_managed(site):
+    model = replace(model_file.shipped("gist"), trained_with=ProgramInfo("mine.py", "0" * 64))
+    site.post("/api/models?name=lost", content=model_file.to_bytes(model))
+    refusal = site.get("/parts/slides/one-job?model=lost")
+    assert (refusal.is_client_error, "mine.py" in refusal.text) == (True, True)
+    assert "mine.py" in site.post("/api/run", json={"from": "lost"}).text
+    assert site.get("/parts/trainer?model=lost").is_success
+    assert site.get("/api/models/lost").is_success
+    assert site.delete("/api/models/lost").is_success
+
+
+def test_a_run_takes_no_path_for_its_program(site):
+    assert site.post("/api/run", json={"program": model_file.__file__}).status_code == 404

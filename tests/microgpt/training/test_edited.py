@@ -7,7 +7,9 @@ import pytest
 
 from microgpt.recipes import RECIPES
 from microgpt.tracing.edits import EDITS
+from microgpt.tracing.faults import ProgramError
 from microgpt.tracing.program import shipped_program
+from microgpt.training.edited import as_written
 from microgpt.training.edited.edit import Edit
 from microgpt.training.fine_tuning import Start
 from microgpt.training.held_out import split_held_out
@@ -163,3 +165,41 @@ def test_an_edit_can_be_sent_to_another_process():
     edit = edit_of(*EDITS["gelu"])
     assert edit.quick_recipe.name == "quick"
     assert pickle.loads(pickle.dumps(edit)) == edit
+
+
+FAULTS = {
+    "an exception": ([(LOGITS, 'linear(x, w["lm_hed"])')], "lm_hed", "KeyError"),
+    "in init": ([in_init('w["b"] = matrix(n)')], 'w["b"]', "TypeError"),
+    "a NaN": ([(ACTIVATION, "[z * math.inf * 0 for")], "math.inf", "nan"),
+    "an overflow, once it has learned": (
+        [("float = 0.01", "float = 9.0"), (ACTIVATION, "[exp(40 * z) * 1e-30 for")],
+        "exp(40",
+        "Overflow",
+    ),
+    "a NaN from train": ([("p.data -= lr_t", "p.data -= math.nan * lr_t")], "math.nan", "weight"),
+    "no steps": ([("yield loss.data", "yield from ()")], "yield from", "must yield"),
+    "a loop": (
+        [("        return logits", "        while x: pass\n        return logits")],
+        "while x",
+        "end",
+    ),
+}
+
+
+@pytest.mark.parametrize(("edits", "code", "said"), FAULTS.values(), ids=FAULTS)
+def test_a_fault_is_told_with_its_line(edits, code, said, monkeypatch):
+    if "while" in code:
+        monkeypatch.setattr(as_written, "LEAST_SECONDS", 0.2)
+    edit = edit_of(*edits)
+    with pytest.raises(ProgramError, match=said) as raised:
+        trained(edit)
+    assert code in edit.program.text.split("\n")[raised.value.line - 1]
+
+
+@pytest.mark.parametrize("edits", [EDITS["tied"], LINE_BY_LINE["train"]])
+def test_a_stopped_run_keeps_both_curves(edits):
+    edit = edit_of(*edits)
+    recipe = choose_recipe("talk", SMALL | {"num_steps": 1000}, NAMES, None, edit)
+    model = train(NAMES, recipe, "few", None, edit, should_stop=lambda: True).model
+    assert (model.step, model.was_stopped) == (1, True)
+    assert model.snapshots[-1].unedited_loss
