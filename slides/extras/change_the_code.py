@@ -49,7 +49,8 @@ class Runs(NamedTuple):
     @property
     def mean_curve(self) -> Points:
         means = map(fmean, zip(*self.curves, strict=True))
-        return [*zip(self.steps, means, strict=True)][FIRST_SNAPSHOT_DRAWN:]
+        points: Points = [*zip(self.steps, means, strict=True)]
+        return points[FIRST_SNAPSHOT_DRAWN:]
 
     @property
     def verdict(self) -> Literal["worse", "better", "unclear"]:

@@ -261,7 +261,7 @@ def test_a_model_without_its_program_says_so_and_can_still_be_managed(site):
     site.post("/api/models?name=lost", content=model_file.to_bytes(model))
     refusal = site.get("/parts/slides/one-job?model=lost")
     assert (refusal.is_client_error, "mine.py" in refusal.text) == (True, True)
-    assert "mine.py" in site.post("/api/run", json={"from": "lost"}).text
+    assert "mine.py" in site.post("/api/run", json={"from": "lost", "list": "names"}).text
     assert site.get("/parts/trainer?model=lost").is_success
     assert site.get("/api/models/lost").is_success
     assert site.delete("/api/models/lost").is_success

@@ -172,8 +172,8 @@ FAULTS = {
     "in init": ([in_init('w["b"] = matrix(n)')], 'w["b"]', "TypeError"),
     "a NaN": ([(ACTIVATION, "[z * math.inf * 0 for")], "math.inf", "nan"),
     "an overflow, once it has learned": (
-        [("float = 0.01", "float = 9.0"), (ACTIVATION, "[exp(40 * z) * 1e-30 for")],
-        "exp(40",
+        [("float = 0.01", "float = 9.0"), (ACTIVATION, "[z + 0 * exp(400 * z) for")],
+        "exp(400",
         "Overflow",
     ),
     "a NaN from train": ([("p.data -= lr_t", "p.data -= math.nan * lr_t")], "math.nan", "weight"),
