@@ -62,8 +62,8 @@ class AsWritten:
             raise InputError(
                 phrase(
                     "init makes %(size)s parameters, and the limit is %(most)s.",
-                    size=f"{self.size:,}",
-                    most=f"{MAX_PARAMETERS:,}",
+                    size=format(self.size, ","),
+                    most=format(MAX_PARAMETERS, ","),
                 )
             )
         if (
@@ -84,7 +84,7 @@ class AsWritten:
                     phrase(
                         "init makes %(name)s, which a model file cannot hold. It needs a name "
                         "other than “losses”, and rows of numbers, all of one length.",
-                        name=f"w[{name!r}]",
+                        name=repr(name),
                     )
                 )
             found[name] = cells
