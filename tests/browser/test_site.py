@@ -12,6 +12,7 @@ from zipfile import ZipFile
 import pytest
 from playwright.sync_api import expect
 
+import microgpt
 from microgpt.lists import read_names
 from microgpt.lists.bundled import bundled_names
 from microgpt.recipes import RECIPES
@@ -180,6 +181,27 @@ def test_a_model_trained_here_outlives_a_reload_and_reaches_the_speaker_view(
     download.value.save_as(saved := tmp_path / "mine.safetensors")
     assert "ë" in model_file.load(saved).uchars
     assert methods == {"GET"}  # so the list went nowhere
+
+
+def test_an_edit_trains_here_beside_gpt_py_as_it_does_on_a_server(visit, exported):
+    page = visit("one-job", at=exported, program="gelu")
+    expect_python(page, "live")
+    page.keyboard.press("m")
+    dialog = page.get_by_role("dialog", name="Train a model")
+    expect(dialog).to_contain_text("This trains gelu")
+    dialog.locator("[name=source]").select_option("paste")
+    dialog.get_by_label("Pasted names").fill("\n".join(names := bundled_names()[:20]))
+    dialog.get_by_label("Steps", exact=True).fill("3")
+    dialog.get_by_label("Name", exact=True).fill("gelu")
+    dialog.get_by_role("button", name="Train", exact=True).click()
+    expect(dialog).to_contain_text("The slides now use gelu")
+    expect(dialog).to_contain_text("unedited (dashed)")
+    with page.expect_download() as download:
+        dialog.get_by_role("link", name="Download gelu").click()
+    there = model_file.load(Path(download.value.path()))
+    here = microgpt.train(names, program="gelu", steps=3).stored
+    assert there.trained_with == here.trained_with
+    assert there.losses == pytest.approx(here.losses, abs=1e-9)
 
 
 def test_lists_in_other_encodings_and_workbooks_are_read_as_on_the_server(visit, exported):
