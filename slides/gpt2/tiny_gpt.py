@@ -12,8 +12,8 @@ from ..common.prompt import opening, prompt_for
 from ..common.reading import ReadingFigure, reading, tiny
 
 USUAL_LINE = "I thank you, my fath"
-# Each character costs a pass through the model, so a keystroke writes only a few.
-WHILE_TYPING, FULL_PAGE = 40, 240
+# Each character costs a pass through the model, so the page is filled only at a pause.
+WHILE_TYPING, FULL_PAGE = 6, 240
 ROWS, COLUMNS = 13, 40  # of the page, in narrow letters
 
 

@@ -18,6 +18,7 @@ def test_typing_a_line_moves_the_small_model(visit):
     page.keyboard.press("/")
     page.keyboard.type("the q")
     expect(page.locator("figcaption")).to_contain_text("After “the q” it expects u")
+    expect(page.locator(".passage")).to_have_text(re.compile(r"the q.{100}", re.DOTALL))
     page.keyboard.type("é")
     expect(page.locator(".takeaway")).to_contain_text("No token for 'é'")
     expect(page.get_by_label("Text for the model")).to_have_value("the qé")

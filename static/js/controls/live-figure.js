@@ -9,6 +9,7 @@ import { Pointing } from "./pointing.js";
 import { listenToTools, restoreFields } from "./tools.js";
 
 const PENDING_MS = 400;
+const PAUSE_MS = 600;
 
 export class LiveFigure {
   constructor(root, session, set = (changes) => session.set(changes)) {
@@ -40,6 +41,7 @@ export class LiveFigure {
         timer = setTimeout(() => session.refresh(), PENDING_MS);
     };
     askAgainIfPending();
+    finishAtAPause(root, session);
     this.player.showPlace();
     root.addEventListener("click", ({ target: { dataset } }) => {
       // Whatever comes of it, the next frame tells.
@@ -59,4 +61,20 @@ export class LiveFigure {
     this.inspector.close();
     this.pointing.clear();
   }
+}
+
+/** A figure may leave its slow part out of a keystroke, and say what to set once the typing stops. */
+function finishAtAPause(root, session) {
+  let timer;
+  const finish = () => {
+    const fields = root.querySelector("[data-at-a-pause]")?.dataset.atAPause;
+    if (fields && session.isUpToDate)
+      session.set(Object.fromEntries(new URLSearchParams(fields)), "autoplay");
+  };
+  const wait = () => {
+    clearTimeout(timer);
+    timer = setTimeout(finish, PAUSE_MS);
+  };
+  session.on("frame", wait);
+  wait();
 }
