@@ -30,7 +30,9 @@ class Contents(BaseModel):
     program: tuple[str, str] | None = None  # the name and the text of an edited one
 
 
-def open_talk(root: Path, fetch: Callable[[Path], Path] = lambda path: path) -> Talk:
+def open_talk(
+    root: Path, fetch: Callable[[Path], Path] = lambda path: path, lang: str = ""
+) -> Talk:
     contents = Contents.model_validate_json((root / FILE).read_bytes())
     library = Library()
     for name, path in contents.models.items():
@@ -44,7 +46,7 @@ def open_talk(root: Path, fetch: Callable[[Path], Path] = lambda path: path) -> 
         lecture = shipped.lecture(contents.lecture)
     else:
         lecture = LectureFile(shipped.catalogue(), Folder(root / contents.lecture)).read()
-    talk = Talk(lecture, shipped_program(), library).giving(lecture)
+    talk = Talk(lecture, shipped_program(), library, lang=lang).giving(lecture)
     if contents.program:
         name, text = contents.program
         return replace(talk, program=Program(text), program_name=name)

@@ -28,8 +28,8 @@ class Host:
         path, _, query = f"/{url}".partition("?")
         path, fields = unquote(path), parse_qsl(query, keep_blank_values=True)
         if not path.startswith(("/api/", "/parts/trainer")):
-            # A site has one lecture, whichever a link names.
-            return self.talk.respond(path, dict(fields) | {"lecture": ""})
+            # A site has one lecture, and a page one language, whichever a link names.
+            return self.talk.respond(path, dict(fields) | {"lecture": "", "lang": ""})
         try:
             return Reply.of(self.training.answer(method, path, fields, body))
         except InputError as error:

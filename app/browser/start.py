@@ -23,7 +23,7 @@ def compiled_template(root: Path, key: str) -> Path:
     return root / "compiled" / f"{key}{TEMPLATE_SUFFIX}"
 
 
-def start(folder: str, download: Download) -> "Host":
+def start(folder: str, download: Download, lang: str = "") -> "Host":
     gc.disable()  # imports make many objects, and no garbage
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # or it would search every library for some
     root = Path(folder)
@@ -34,6 +34,7 @@ def start(folder: str, download: Download) -> "Host":
     encodings.__path__.append(str(root / LATE_STANDARD_LIBRARY / "encodings"))
     _stand_in_for_safetensors(late)
 
+    from .. import shipped
     from ..rendering import templates
     from .contents import open_talk
     from .host import Host
@@ -43,7 +44,8 @@ def start(folder: str, download: Download) -> "Host":
         return path.read_bytes() if path.exists() else b""
 
     templates.compiled.elsewhere = precompiled
-    host = Host(open_talk(root, fetch=late.fetch))
+    shipped.catalogue().languages.fetch = late.fetch
+    host = Host(open_talk(root, fetch=late.fetch, lang=lang))
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()

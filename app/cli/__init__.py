@@ -51,6 +51,9 @@ def build_parser() -> argparse.ArgumentParser:
         help="short, lecture, original, full (the default), or a lecture file",
     )
     lecture.add_argument("--program", type=Path, metavar="FILE", help="your own copy of gpt.py")
+    lecture.add_argument(
+        "--lang", default="", metavar="TAG", help="en or zh-Hant (default: each browser's own)"
+    )
     reading = argparse.ArgumentParser(add_help=False)
     reading.add_argument("--column", metavar="NAME|N", help="the column that holds the names")
     reading.add_argument("--encoding", metavar="NAME", help="of a file that is not Unicode")

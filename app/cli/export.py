@@ -33,7 +33,7 @@ def save_file(options: Namespace) -> None:
     check_new(options.out)
     library = Library(options.model)
     prefix = options.prefix and require_clean(library.get(None), options.prefix)
-    talk, _ = with_lecture(shipped.talk(library), options.lecture)
+    talk, _ = with_lecture(shipped.talk(library), options.lecture, options.lang)
     talk = ProgramFile(options.program).read_into(talk)
     program = talk.program_named(talk.with_its_program(Question()).program)
     prefix = example_word(library.running(program).get(None)) if prefix is None else prefix
@@ -56,7 +56,9 @@ def save_site(options: Namespace) -> None:
     if options.prefix is not None or options.temperature is not None:
         raise InputError("A site is live, so --prefix and --temperature belong in a link to it.")
     check_replaceable(options.out)
-    talk, lecture_folder = with_lecture(shipped.talk(Library(options.model)), options.lecture)
+    talk, lecture_folder = with_lecture(
+        shipped.talk(Library(options.model)), options.lecture, options.lang
+    )
     talk = ProgramFile(options.program).read_into(talk)
     talk.with_its_program(Question())  # it says which is missing, before any work
     if not options.allow_names:

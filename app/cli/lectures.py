@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from microgpt.errors import InputError
@@ -13,8 +14,10 @@ from ..rendering.talk import Talk
 USUAL_FILE = "lecture.toml"
 
 
-def with_lecture(talk: Talk, name: str) -> tuple[Talk, Folder | None]:
+def with_lecture(talk: Talk, name: str, lang: str = "") -> tuple[Talk, Folder | None]:
     """The talk, giving that lecture, and the folder that it was read from."""
+    if lang:
+        talk = replace(talk, lang=talk.lecture.catalogue.languages[lang].tag)
     if name in shipped.lectures():
         return talk.giving(shipped.lecture(name)), None
     from ..lectures.rehearsal import rehearsed

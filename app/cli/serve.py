@@ -44,7 +44,7 @@ def run(options: Namespace) -> None:
     with listen(EVERY_INTERFACE if options.share else LOOPBACK, options.port) as listener:
         library, port = Library(options.model, options.gpt2), listener.getsockname()[1]
         classroom = Classroom(addresses, port) if options.share else None
-        talk, folder = with_lecture(shipped.talk(library), options.lecture)
+        talk, folder = with_lecture(shipped.talk(library), options.lecture, options.lang)
         if library.get(None).trained_with:  # without its program, say so now and not on each slide
             from .models import program_in
 

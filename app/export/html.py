@@ -24,7 +24,7 @@ def as_html(talk: Talk, query: Mapping[str, str], *, with_notes: bool) -> str:
     static = files("microgpt_talk.static")
     css = "\n".join((static / "css" / f"{name}.css").read_text("utf-8") for name in FROZEN_STYLES)
     css = re.sub(r"\.\./\.\./fonts/(\w+)/([^\"]+)", _font_as_url, css)
-    html = talk.templates.render(
+    html = talk.templates.page(
         "frozen.html",
         sheets=documents.sheets(talk, query),
         with_notes=with_notes,

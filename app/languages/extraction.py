@@ -50,9 +50,15 @@ def template() -> Catalog:
 
 
 def update(path: Path, messages: Catalog) -> None:
-    catalog = read_catalog(path) if path.exists() else Catalog(locale_of(path), fuzzy=False)
+    catalog = read_catalog(path) if path.exists() else _new_catalog(path)
     catalog.update(messages, no_fuzzy_matching=True, update_creation_date=False)
     write(path, catalog)
+
+
+def _new_catalog(path: Path) -> Catalog:
+    """The switch on the page calls a language by its header's Language-Team."""
+    locale = locale_of(path)
+    return Catalog(locale, language_team=locale.get_display_name(), fuzzy=False)
 
 
 def write(path: Path, catalog: Catalog) -> None:

@@ -37,7 +37,6 @@ def read_language(path: Path) -> Language:
     catalog, locale = read_catalog(path), locale_of(path)
     return Language(
         tag=path.stem,
-        name=locale.get_display_name() or path.stem,
         messages={key_of(m): as_forms(m.string) for m in catalog if is_translated(m)},
         plural_rule=catalog.plural_expr,
         list_patterns=dict(locale.list_patterns["standard"]),

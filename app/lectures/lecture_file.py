@@ -33,6 +33,7 @@ class LectureContents(BaseModel, extra="forbid", strict=True):
     format: int = FORMAT
     title: str | None = Field(default=None, min_length=1, max_length=120)
     speaker: str = Field(default="", max_length=120)
+    lang: str = ""
     slides: list[Any] = Field(min_length=1, max_length=MOST_SLIDES)
 
 
@@ -81,6 +82,7 @@ class LectureFile:
             title or self.catalogue[TITLE_SLIDE].facts.title,
             _in_chapters(choices),
             speaker=contents.speaker,
+            lang=self._tag(contents.lang),
             name=file.stem if is_shipped else slug_for(file.stem, SHIPPED),
             file=None if is_shipped else file,
             edition=self.folder.edition,
@@ -89,6 +91,13 @@ class LectureFile:
 
     def fault(self, slug: str, field: str, message: str) -> Fault:
         return self.settings.fault(["slides", self.places[slug], field], message)
+
+    def _tag(self, asked: str) -> str:
+        try:
+            return asked and self.catalogue.languages[asked].tag
+        except InputError as error:
+            self.faults.append(self.settings.fault(["lang"], str(error)))
+            return ""
 
     def _slug(self, name: str) -> str:
         taken = [*self.catalogue.slides, *PAGE_IDS]

@@ -5,6 +5,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from ..languages.typesetting import typeset
 from .catalogue import TEXT_CHAPTER, Facts, Slide, Unit
 from .lecture import Entry, OwnSlide
 from .state import fields_by_trait
@@ -59,7 +60,7 @@ def slide_frame(
     if wrapper == SLIDE_WRAPPER:  # an article's one bar serves all of its slides
         view = getattr(parts, "bar_view", view)
     given = {"entry": entry, "slide": slide, "parts": parts, "view": view, "mark": mark}
-    regions = _regions(templates.exports(wrapper, **given)) | {"program": mark}
+    regions = _typeset(_regions(templates.exports(wrapper, **given)), templates) | {"program": mark}
     if isinstance(slide, OwnSlide) and slide.words:
         variables = {"entry": entry, "words": slide.words, "parts": parts, "drawn": regions}
         regions |= _regions(templates.exports("own/words.html", **variables))
@@ -71,7 +72,7 @@ def slide_frame(
 def questions_frame(templates: Templates, chapter: str, unit: Unit, view: View) -> Frame:
     if view.program.is_edited:
         return _frame(chapter, {"questions": templates.render("edited/questions.html")}, view)
-    return _frame(chapter, {"questions": str(templates.run(unit, view))}, view)
+    return _frame(chapter, _typeset({"questions": str(templates.run(unit, view))}, templates), view)
 
 
 def listing_frame(templates: Templates, unit: Unit, view: View) -> Frame:
@@ -79,7 +80,8 @@ def listing_frame(templates: Templates, unit: Unit, view: View) -> Frame:
         listing = templates.exports("edited/listing.html", view=view)
     else:
         listing = templates.run(unit, view)
-    return _frame(unit.slug, _regions(listing) | {"program": _mark(templates, view)}, view)
+    regions = _typeset(_regions(listing), templates)
+    return _frame(unit.slug, regions | {"program": _mark(templates, view)}, view)
 
 
 def _mark(templates: Templates, view: View, slide: Slide | None = None) -> Markup:
@@ -95,6 +97,12 @@ def _mark(templates: Templates, view: View, slide: Slide | None = None) -> Marku
 def _regions(exports: Any) -> dict[str, str]:
     exported = vars(exports)
     return {region: exported[region] for region in REGIONS if region in exported}
+
+
+def _typeset(regions: dict[str, str], templates: Templates) -> dict[str, str]:
+    if not templates.language.messages:
+        return regions
+    return {name: Markup(typeset(str(html), templates.language)) for name, html in regions.items()}
 
 
 def _frame(slug: str, regions: dict[str, str], view: View, facts: Facts = NO_FACTS) -> Frame:

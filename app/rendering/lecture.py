@@ -116,6 +116,7 @@ class Lecture:
     title: str
     choices: Sequence[Booking]
     speaker: str = ""
+    lang: str = ""  # the tag of the language that it is given in, if it says
     name: str = ""  # what `?lecture=` calls it
     file: Path | None = None  # unless it ships
     edition: str = ""  # changes with any of the files that it was read from
@@ -156,11 +157,14 @@ class Lecture:
     def outline(self) -> str:
         """Changes with anything that the overview shows."""
         cards = [(entry.title, entry.minutes, entry.as_toml) for entry in self.entries]
-        return hashlib.sha256(repr((self.title, self.speaker, cards)).encode()).hexdigest()[:16]
+        return hashlib.sha256(
+            repr((self.title, self.speaker, self.lang, cards)).encode()
+        ).hexdigest()[:16]
 
     def heading_as_toml(self, language: Language) -> str:
         title = language.said(self.title)
-        return f"format = {FORMAT}\ntitle = {_toml(title)}\nspeaker = {_toml(self.speaker)}"
+        heading = f"format = {FORMAT}\ntitle = {_toml(title)}\nspeaker = {_toml(self.speaker)}"
+        return f"{heading}\nlang = {_toml(self.lang)}" if self.lang else heading
 
     @property
     def own_slides(self) -> list[OwnSlide]:

@@ -56,7 +56,7 @@ class Visit(NamedTuple):
         shared = {"role": talk.role, "root": root, "path": path, "runtime": talk.runtime}
         if talk.is_watched:
             variables |= {"edition": talk.edition}
-        return talk.templates.render(template, **shared, **variables)
+        return talk.templates.page(template, **shared, chosen_tag=talk.chosen_tag, **variables)
 
 
 @dataclass(frozen=True)

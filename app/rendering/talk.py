@@ -38,6 +38,7 @@ class Talk:
     runtime: str = ""  # on an exported site, the folder that holds its Python
     program_name: str = OWN_NAME  # of the file that `program` was read from
     is_watched: bool = False  # open pages follow the saves of its files
+    lang: str = ""  # the tag that the command line gave
 
     def respond(self, path: str, query: Mapping[str, str] | None = None) -> Reply:
         query = query or {}
@@ -50,7 +51,12 @@ class Talk:
     def giving(self, lecture: Lecture) -> "Talk":
         """With this lecture, unless a query names another."""
         others = [other for other in self.offered if other.name != lecture.name]
-        return replace(self, lecture=lecture, offered=(lecture, *others))
+        return replace(self, lecture=lecture, offered=(lecture, *others)).speaking({})
+
+    @property
+    def chosen_tag(self) -> str:
+        """The lecturer's choice of language. With none, each viewer's browser chooses."""
+        return self.lang or (self.offered or [self.lecture])[0].lang
 
     def as_asked(self, query: Mapping[str, str]) -> "Talk":
         """With the lecture and the language that the query names."""
@@ -58,10 +64,17 @@ class Talk:
         tag = query.get("lang")
         return replace(talk, language=self.lecture.catalogue.languages[tag]) if tag else talk
 
-    def speaking(self, query: Mapping[str, str]) -> "Talk":
-        """In the language that the query names, if there is one by that name."""
-        languages, tag = self.lecture.catalogue.languages, query.get("lang", "")
-        return replace(self, language=languages[tag]) if tag in languages.tags else self
+    def speaking(self, query: Mapping[str, str], accept_language: str = "") -> "Talk":
+        """In the query's language, or else the lecturer's, or else the browser's."""
+        languages = self.lecture.catalogue.languages
+        language = (
+            languages.find(query.get("lang", ""))
+            or languages.find(self.chosen_tag)
+            or languages.preferred(accept_language)
+        )
+        if not language or language is self.language:
+            return self
+        return replace(self, language=language)
 
     def _with_lecture(self, name: str | None) -> "Talk":
         if not name or name == self.lecture.name:
@@ -179,6 +192,7 @@ class Talk:
             on_paper=on_paper,
             slug=unit.slug,
             own_program=self.program_name if self.program.is_edited else "",
+            lang=self.language.tag,
         )
 
     def for_others(self) -> "Talk":

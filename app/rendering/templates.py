@@ -18,6 +18,7 @@ from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from ..languages.language import Language
+from ..languages.typesetting import closed_up, with_its_numbers
 from . import formats, translating
 from .catalogue import Unit
 from .code_pane import CodePane
@@ -61,11 +62,15 @@ class Templates:
         # These two are the same in every state.
         environment.globals["where_we_are"] = cache(self.exports("macros/say.html").where_we_are)
         environment.globals["dialogs"] = cache(
-            lambda role: Markup(self.render("dialogs.html", role=role))
+            lambda role: Markup(self.page("dialogs.html", role=role))
         )
 
     def render(self, name: str, **variables: Any) -> str:
-        return self._environment.get_template(name).render(variables)
+        return with_its_numbers(self.page(name, **variables), self.language)
+
+    def page(self, name: str, **variables: Any) -> str:
+        """One that holds frames, whose numbers already have the language's symbols."""
+        return closed_up(self._environment.get_template(name).render(variables), self.language)
 
     def exports(self, name: str, **variables: Any) -> Any:
         """What a template sets, as attributes. As a string, it is the template's own output."""

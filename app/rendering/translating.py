@@ -46,7 +46,7 @@ def install(environment: Environment, language: Language, glossary: Mapping[str,
 
     def ngettext(singular: str, plural: str, num: int, /, **fields: object) -> Markup:
         text = language.form_for(singular, plural, num)
-        return filled(text, {"num": language.whole(num), **fields})
+        return filled(text, {"num": f"{num:,}", **fields})
 
     def listed(items: Iterable[object]) -> str:
         return language.listed([formats.isolated(str(language.said(item))) for item in items])

@@ -75,7 +75,9 @@ class View:
         on_paper: bool = False,
         slug: str = "",
         own_program: str = "",
+        lang: str = "en",
     ) -> None:
+        self.lang = lang  # a slide may choose its example to suit the reader
         self.library = library = library.running(program)
         self.state, self.controls = state, controls
         self._given_program, self.usage = program, Usage()
@@ -119,7 +121,14 @@ class View:
         return self._with(self.state, self.controls.model_copy(update={"stage": None}))
 
     def _with(self, state: State, controls: SlideControls) -> "View":
-        view = View(self.library, self._given_program, state, controls, on_paper=self.on_paper)
+        view = View(
+            self.library,
+            self._given_program,
+            state,
+            controls,
+            on_paper=self.on_paper,
+            lang=self.lang,
+        )
         view.work = self.work  # it is the same slide that will draw them again
         view.usage, view.own_program = self.usage, self.own_program
         view.program_name = self.program_name

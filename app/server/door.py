@@ -13,7 +13,7 @@ from microgpt.phrases import phrase
 from ..rendering.routing import Visit, is_for_a_script
 from .classroom import Classroom
 from .guard import is_lecturer
-from .routes.dependencies import in_its_language
+from .routes.dependencies import VARY, in_its_language
 
 OPEN_TO_ALL = ("/static/", "/fonts/")  # the same in every copy, and the code's page needs them
 MOST_WRONG_GUESSES = 10  # from one address, in each period
@@ -87,4 +87,4 @@ def _ask(request: Request, problem: str = "", status: int = 403) -> Response:
         return JSONResponse({"detail": talk.language.said(detail), "needs_code": True}, status)
     state = {k: v for k, v in request.query_params.items() if k not in ("code", "cookie")}
     visit = Visit(talk, request.scope["path"], state, "")
-    return HTMLResponse(visit.page("door.html", problem=problem, state=state), status)
+    return HTMLResponse(visit.page("door.html", problem=problem, state=state), status, VARY)

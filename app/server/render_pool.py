@@ -70,7 +70,7 @@ class RenderPool:
         is_slow, [name, *_] = talk.demands(path, query)
         if is_slow or name not in talk.library.names:
             return await scheduling.respond(talk, path, query)
-        query = query | {"model": name}
+        query = query | {"model": name, "lang": query.get("lang") or talk.language.tag}
         model, edition = ref(talk.library.get(name)), talk.edition
         key = (path, frozenset(query.items()), model, edition, presented)
         if reply := self._replies.get(key):

@@ -1,7 +1,7 @@
 // Every request and event stream goes through here, so another host need replace only this file.
 // A path is written from the talk's root with no leading slash, and the page's <base> does the rest.
 
-import { say } from "./words.js";
+import { lang, langInAddress, say } from "./words.js";
 
 /** Has no `status` if nothing answered. */
 class RequestError extends Error {
@@ -13,8 +13,8 @@ class RequestError extends Error {
 
 /** So that what comes back is in the words of this page. */
 function inOurLanguage(path) {
-  const { lang } = document.documentElement;
-  return lang === "en" ? path : `${path}${path.includes("?") ? "&" : "?"}lang=${lang}`;
+  if ((lang === "en" && !langInAddress) || /[?&]lang=/.test(path)) return path;
+  return `${path}${path.includes("?") ? "&" : "?"}lang=${lang}`;
 }
 
 async function exchange(path, options) {

@@ -6,8 +6,10 @@ import json
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -20,14 +22,15 @@ from ...lectures.folder import Folder
 from ...rendering.documents import models_on_paper
 from ...rendering.talk import Talk
 from ..html import FONT_FOLDERS
-from .bundle import bundle
+from .bundle import bundle, language_archive
 from .downloads import downloads, program
 from .folder import files_in, replacing, write
 from .licences import licences
-from .pages import pages
+from .pages import downloadable, pages
 
 STATIC = Path(str(files("microgpt_talk.static")))
 SERVICE_WORKER = "js/site/offline.js"
+UNNAMED = "runtime/not-yet-compiled/"
 
 
 def export_site(
@@ -38,16 +41,24 @@ def export_site(
         fetched, tree = downloads(say), Path(scratch, "talk")
         _gather(talk, lecture_folder, tree)
         # The pages are drawn from what the site holds, so nothing else can show in them.
-        shown = contents.open_talk(tree)
+        shown = contents.open_talk(tree, lang=talk.lang)
         shown.library.storage.folder = Path(scratch, "no data")
-        say("Compiling for the browser…")
-        runtime = bundle(tree, fetched, talk.library.default, Path(scratch))
+        shown, languages = replace(shown, runtime=UNNAMED), shown.lecture.catalogue.languages
+        say("Compiling for the browser, and drawing the pages…")
+        with ThreadPoolExecutor(1) as beside:  # it mostly waits for Node.js
+            compiling = beside.submit(
+                bundle, tree, fetched, talk.library.default, languages, Path(scratch)
+            )
+            drawn = {tag: dict(pages(shown.speaking({"lang": tag}))) for tag in languages.tags}
+            runtime = compiling.result()
         # Named for its contents, so that no cache can mix two exports' Python.
-        shown = replace(shown, runtime=f"runtime/{_edition(runtime)}/")
-        say("Drawing the pages…")
-        site = {shown.runtime + name: content for name, content in runtime.items()}
-        site |= dict([*pages(shown), *_static_files()])
-        site["offline.js"] = _service_worker(site)
+        home = f"runtime/{_edition(runtime)}/"
+        site = {home + name: content for name, content in runtime.items()}
+        site |= dict([*downloadable(shown), *_static_files()])
+        for name, page in chain.from_iterable(found.items() for found in drawn.values()):
+            site[name] = page.replace(UNNAMED.encode(), home.encode())
+        by_language = {tag: [*drawn[tag], home + language_archive(tag)] for tag in drawn}
+        site["offline.js"] = _service_worker(site, by_language)
         site[".nojekyll"] = b""
         for name, content in [*site.items(), *licences(fetched)]:
             write(draft, name, content)
@@ -104,13 +115,16 @@ def _static_files() -> Iterator[tuple[str, bytes]]:
         yield f"fonts/{kind}/{name}", (files(FONT_FOLDERS[kind]) / "files" / name).read_bytes()
 
 
-def _service_worker(site: Mapping[str, bytes]) -> bytes:
+def _service_worker(site: Mapping[str, bytes], by_language: Mapping[str, list[str]]) -> bytes:
     """It lies at the root, since it can only answer for what is below it."""
     hashes = {
         name: "sha256-" + base64.b64encode(hashlib.sha256(content).digest()).decode()
         for name, content in site.items()
     }
-    facts = json.dumps({"edition": _edition(site), "files": hashes})
+    languages = {
+        tag: [name for name in names if name in site] for tag, names in by_language.items()
+    }
+    facts = json.dumps({"edition": _edition(site), "files": hashes, "languages": languages})
     return f"self.site = {facts};\n".encode() + (STATIC / SERVICE_WORKER).read_bytes()
 
 

@@ -14,6 +14,7 @@ from microgpt.store import model_file
 
 from ...browser.precompile import NEEDED_FIRST, OURS, STANDARD_LIBRARY
 from ...browser.start import LATE_INDEX, LATE_STANDARD_LIBRARY, TEMPLATE_SUFFIX
+from ...languages.locales import READY_SUFFIX, Locales, header_of
 from .downloads import Downloads, program, run
 from .folder import files_in, write
 
@@ -23,16 +24,19 @@ NOT_OURS_TO_RUN = ("__pycache__", ".*", "cli", "export", "server", "starter", "s
 NOT_FOR_RUNNING = {"tests", "include", "f2py", "_pyinstaller", "_examples"}
 SUFFIXES_NOT_FOR_RUNNING = (".pyi", ".pxd", ".a", ".c", ".typed", "linux-gnu.so")
 MODULE_SUFFIXES = (".py", ".pyc", ".so")
-DATA_SUFFIXES = (model_file.SUFFIX, ".npz", TEMPLATE_SUFFIX)
+DATA_SUFFIXES = (model_file.SUFFIX, ".npz", TEMPLATE_SUFFIX, READY_SUFFIX)
 FIRST = "first.gzip"  # hosts give a name that ends in .gz a meaning of their own
 
 
-def bundle(tree: Path, fetched: Downloads, first_model: str, scratch: Path) -> dict[str, bytes]:
+def bundle(
+    tree: Path, fetched: Downloads, first_model: str, languages: Locales, scratch: Path
+) -> dict[str, bytes]:
     """The runtime's files by name. `tree` comes with the site's contents, and gains the code."""
     for package in PACKAGES:
         ignored = shutil.ignore_patterns(*NOT_OURS_TO_RUN)
         target = tree.joinpath(*package.split("."))
         shutil.copytree(str(files(package)), target, ignore=ignored, dirs_exist_ok=True)
+    _prepare_languages(tree / "microgpt_talk" / "slides" / "locales", languages)
     for wheel in fetched.wheels:
         with ZipFile(wheel) as archive:
             archive.extractall(tree, [name for name in archive.namelist() if _is_for_running(name)])
@@ -52,6 +56,17 @@ def bundle(tree: Path, fetched: Downloads, first_model: str, scratch: Path) -> d
     needed = set(json.loads((scratch / NEEDED_FIRST).read_bytes()))
     needed.add(f"microgpt/store/shipped/{first_model}{model_file.SUFFIX}")
     return runtime | _archives(tree, needed)
+
+
+def language_archive(tag: str) -> str:
+    return f"late/{tag}{READY_SUFFIX}.zip"
+
+
+def _prepare_languages(folder: Path, languages: Locales) -> None:
+    """The browser has no Babel. Each catalogue keeps only its header, and its words come late."""
+    for catalogue in folder.glob("*.po"):
+        catalogue.with_suffix(READY_SUFFIX).write_bytes(languages[catalogue.stem].as_json())
+        catalogue.write_text(header_of(catalogue), "utf-8")
 
 
 def _is_for_running(name: str) -> bool:

@@ -6,14 +6,23 @@ from collections.abc import Iterator
 
 from microgpt.errors import InputError
 
+from ...languages.language import ENGLISH
 from ...rendering.talk import Talk
 
 MOST_STAGES = 12  # a longer sequence is a film, which can wait for Python
 PAGE_LINK = re.compile(r'(<a href="(?:read|code|lab|handout|(?:slides|lab)/[\w-]+))"')
 
 
+def downloadable(talk: Talk) -> Iterator[tuple[str, bytes]]:
+    """What is the same in every language."""
+    for path in ("code/gpt.py", *(f"pictures/{name}" for name in talk.lecture.pictures)):
+        yield path, _answer(talk, path)
+
+
 def pages(talk: Talk) -> Iterator[tuple[str, bytes]]:
-    """(file, content)"""
+    """(file, content). Beside the site's own language, a file has the tag in its name."""
+    tag = talk.language.tag
+    suffix = "" if tag == (talk.chosen_tag or ENGLISH.tag) else f".{tag}"
     lecture, catalogue = talk.lecture, talk.lecture.catalogue
     slides = dict.fromkeys([*(entry.slug for entry in lecture.entries), *catalogue.slides])
     for path in [
@@ -24,12 +33,10 @@ def pages(talk: Talk) -> Iterator[tuple[str, bytes]]:
         html = PAGE_LINK.sub(r'\1/"', _answer(talk, path).decode())
         # A bare fragment would be read from the page's <base>.
         html = html.replace('<a href="#', f'<a href="{path and path + "/"}#')
-        yield f"{path}/index.html".lstrip("/"), html.encode()
-    for path in ("code/gpt.py", *(f"pictures/{name}" for name in lecture.pictures)):
-        yield path, _answer(talk, path)
+        yield f"{path}/index{suffix}.html".lstrip("/"), html.encode()
     for deck, slugs in [("slides", slides.keys()), ("lab", catalogue.benches.keys())]:
         for slug in slugs:
-            yield f"parts/{deck}/{slug}.json", _opening_frames(talk, f"parts/{deck}/{slug}")
+            yield f"parts/{deck}/{slug}{suffix}.json", _opening_frames(talk, f"parts/{deck}/{slug}")
 
 
 def _opening_frames(talk: Talk, path: str) -> bytes:

@@ -17,6 +17,8 @@ from ..classroom import Classroom
 from ..guard import is_lecturer
 from ..trainer import Trainer
 
+VARY = {"Vary": "Accept-Language"}
+
 
 async def lecturer_only(request: Request) -> None:
     if not is_lecturer(request.scope):
@@ -63,9 +65,10 @@ Class = Annotated[Classroom, Depends(_classroom)]
 def in_its_language(request: Request) -> Talk:
     """The API speaks English, but to a page's script, which names its language."""
     talk: Talk = request.app.state.talk
-    if talk.language is not ENGLISH and request.scope["path"].startswith("/api/"):
-        talk = replace(talk, language=ENGLISH)
-    return talk.speaking(request.query_params)
+    if request.scope["path"].startswith("/api/"):
+        asked = talk.lecture.catalogue.languages.find(request.query_params.get("lang", ""))
+        return talk.speaking({"lang": (asked or ENGLISH).tag})
+    return talk.speaking(request.query_params, request.headers.get("accept-language", ""))
 
 
 async def _viewer(request: Request) -> Talk:

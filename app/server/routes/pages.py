@@ -6,20 +6,20 @@ from ...rendering.pages import routes
 from ...rendering.routing import Reply
 from ...rendering.state import State
 from .. import scheduling
-from .dependencies import Viewer
+from .dependencies import VARY, Viewer
 
 # Left to FastAPI, the query would take a quarter of a keystroke's time. So /openapi.json is told.
 STATE = [
     {"name": name, "in": "query", "schema": schema}
     for name, schema in State.model_json_schema()["properties"].items()
-]
+] + [{"name": "lang", "in": "query", "schema": {"type": "string"}}]
 SLUG = {"name": "slug", "in": "path", "required": True, "schema": {"type": "string"}}
 
 router = APIRouter()
 
 
 def as_response(reply: Reply) -> Response:
-    return Response(reply.body, reply.status, reply.headers, reply.media_type)
+    return Response(reply.body, reply.status, {**reply.headers, **VARY}, reply.media_type)
 
 
 async def page(talk: Viewer, request: Request) -> Response:

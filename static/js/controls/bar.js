@@ -1,6 +1,7 @@
 // The bar of inputs that every figure follows: prefix, position, temperature, model and step.
 
 import { completing } from "../state/session.js";
+import { lang } from "../words.js";
 
 const CHIPS_THAT_ALWAYS_FIT = 5;
 const SETTLE_MS = 20;
@@ -73,16 +74,21 @@ export class Bar {
       this.model.replaceChildren(...controls.models.map((name) => new Option(name, name)));
     }
     update(this.model, "value", controls.model);
-    update(this.prefix, "value", controls.typed);
+    // Setting the value would end an input method's composition.
+    if (!this.element.classList.contains("composing")) update(this.prefix, "value", controls.typed);
     // A clicker's "." blanks the screen, unless this model might write one.
     this.prefix.toggleAttribute("data-no-full-stop", !controls.likely.includes("."));
     update(this.prefix, "ariaInvalid", this.problem.textContent !== "");
     update(this.step, "max", controls.steps.length - 1);
-    this.#showSlider(this.temperature, controls.temperature, String(controls.temperature));
+    this.#showSlider(
+      this.temperature,
+      controls.temperature,
+      controls.temperature.toLocaleString(lang, { maximumFractionDigits: 20 }),
+    );
     this.#showSlider(
       this.step,
       controls.steps.indexOf(controls.step),
-      controls.step.toLocaleString("en"),
+      controls.step.toLocaleString(lang),
     );
 
     if (controls.prefix.length > CHIPS_THAT_ALWAYS_FIT) {

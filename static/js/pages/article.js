@@ -5,7 +5,7 @@ import { LiveFigure } from "../controls/live-figure.js";
 import { listenToTools } from "../controls/tools.js";
 import { paint } from "../paint/paint.js";
 import { printUpToDate } from "../paint/printing.js";
-import { resumeAfterReload, trail } from "../state/address.js";
+import { keepStateAcrossLanguages, resumeAfterReload, trail } from "../state/address.js";
 import { followSaves } from "../state/saves.js";
 import { changed, Session } from "../state/session.js";
 
@@ -31,7 +31,7 @@ page.on("frame", (frame) => {
 // A bare query or fragment would be read from the page's <base>.
 const onThisPage = (ending) => new URL(ending, location.href);
 const writeAddress = () => {
-  const query = changed("", pagePart(page.params));
+  const query = changed("", { ...pagePart(page.params), lang: page.params.get("lang") });
   history.replaceState(null, "", onThisPage(`?${query}${location.hash}`));
 };
 trail(page, writeAddress);
@@ -113,6 +113,7 @@ followSaves((_, isNew) => {
   if (isNew) for (const session of [page, ...sessions.values()]) session.refresh();
 });
 resumeAfterReload(page);
+keepStateAcrossLanguages(page);
 
 // A link to a slide leads to its section here, if it has one.
 addEventListener("click", ({ target }) => {

@@ -12,7 +12,13 @@ import { switchFullscreen, switchTheme } from "../controls/theme.js";
 import { listenToSwipes } from "../controls/touch.js";
 import { Zoom } from "../controls/zoom.js";
 import { printWholeDeck } from "../paint/printing.js";
-import { Address, pageAt, resumeAfterReload, trail } from "../state/address.js";
+import {
+  Address,
+  keepStateAcrossLanguages,
+  pageAt,
+  resumeAfterReload,
+  trail,
+} from "../state/address.js";
 import { follow, lead } from "../state/classroom.js";
 import { keepToTheLecture } from "../state/lecture.js";
 import { prefetchWhileIdle } from "../state/prefetch.js";
@@ -22,9 +28,8 @@ import { SpeakerSync } from "../state/speaker-sync.js";
 
 const NOT_FOR_STUDENTS = ["train", "speaker", "join", "present"];
 // In the speaker view, these leave the room's screen blank.
-const BEHIND_THE_SCENES = "prefix temperature overview help notes train theme fullscreen".split(
-  " ",
-);
+const BEHIND_THE_SCENES =
+  "prefix temperature overview help languages notes train theme fullscreen".split(" ");
 const phone = matchMedia("(width < 700px), (height < 480px)"); // as in phone.css
 
 const is = (role) => document.body.classList.contains(role);
@@ -47,6 +52,7 @@ const figure = new LiveFigure(stage, session);
 const bar = new Bar(stage.querySelector(".bar"), session);
 const address = new Address(session, is("presenter") ? "presenter" : base, slugs[0]);
 resumeAfterReload(session);
+keepStateAcrossLanguages(session);
 const role = is("presenter") ? "speaker" : "deck";
 export const sync = new SpeakerSync(session, isTalk && !is("student") ? role : null);
 const clicker = new Clicker(stage, order, figure.player);
@@ -84,6 +90,7 @@ const actions = {
   laser: () => laser.toggle(),
   theme: switchTheme,
   help: () => showDialog("help"),
+  languages: () => showDialog("languages"),
   withheld: () => showDialog("withheld"),
   blank: () => cover.show("blank"),
   join: () => is("lecturer") && cover.show("join"),

@@ -1,16 +1,26 @@
 // The service worker. It keeps one export whole, or none. The export defines `self.site` above.
 
-const { edition, files } = self.site;
+const { edition, files, languages } = self.site;
 const root = self.registration.scope;
 const CACHE = `${root} ${edition}`;
 const AT_A_TIME = 4;
 
 const urlOf = (name) => root + name.split("/").map(encodeURIComponent).join("/");
 
+/** `languages` has the files that only one needs, its first page first. */
+async function keepWhatIsUsed() {
+  const unused = new Set();
+  for (const [tag, names] of Object.entries(languages)) {
+    const isUsed = location.search === `?lang=${tag}` || (await caches.match(urlOf(names[0])));
+    if (!isUsed) for (const name of names) unused.add(name);
+  }
+  await keep(Object.keys(files).filter((name) => !unused.has(name)));
+}
+
 /** Each file is checked by its hash, so an upload that is half done is not taken for an export. */
-async function keepAll() {
+async function keep(names) {
   const cache = await caches.open(CACHE);
-  const waiting = Object.entries(files);
+  const waiting = names.map((name) => [name, files[name]]);
   async function keepSome() {
     while (waiting.length) {
       const [name, integrity] = waiting.pop();
@@ -36,19 +46,33 @@ async function takeOverIfAlone() {
   if (windows.filter(({ url }) => url.startsWith(root)).length < 2) await self.skipWaiting();
 }
 
-async function respond(request, name) {
-  return (await caches.match(urlOf(name), { cacheName: CACHE })) ?? fetch(request);
+const kept = (name) => caches.match(urlOf(name), { cacheName: CACHE });
+
+async function inAnyLanguage(name) {
+  const stem = name.match(/^(.*index)[^/]*\.html$/)?.[1];
+  for (const ending of stem ? ["", ...Object.keys(languages).map((tag) => `.${tag}`)] : []) {
+    const page = await kept(`${stem}${ending}.html`);
+    if (page) return page;
+  }
 }
 
-addEventListener("install", (event) => event.waitUntil(keepAll()));
+/** A folder's page in any language leads on to the right one. */
+async function respond(request, name, isFolder) {
+  const found = (await kept(name)) ?? (isFolder ? await inAnyLanguage(name) : null);
+  return found ?? fetch(request).catch(async () => (await inAnyLanguage(name)) ?? Response.error());
+}
+
+addEventListener("install", (event) => event.waitUntil(keepWhatIsUsed()));
 addEventListener("activate", (event) => event.waitUntil(dropOthers()));
-addEventListener("message", (event) => event.waitUntil(takeOverIfAlone()));
+addEventListener("message", (event) =>
+  event.waitUntil(event.data.lang ? keep(languages[event.data.lang]) : takeOverIfAlone()),
+);
 addEventListener("fetch", (event) => {
   const url = new URL(event.request.url);
   if (!url.href.startsWith(root) || event.request.method !== "GET") return;
   const path = decodeURIComponent(url.pathname.slice(new URL(root).pathname.length));
   const name = path.replace(/(^|\/)$/, "$1index.html");
-  if (Object.hasOwn(files, name)) event.respondWith(respond(event.request, name));
+  if (Object.hasOwn(files, name)) event.respondWith(respond(event.request, name, name !== path));
   else if (Object.hasOwn(files, `${path}/index.html`)) {
     url.pathname += "/";
     event.respondWith(Response.redirect(url));

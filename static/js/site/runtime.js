@@ -1,13 +1,18 @@
 // The page's side of the worker that runs the talk's Python, and what the viewer is told of it.
 
-import { say } from "../words.js";
+import { lang, say } from "../words.js";
 
 const page = document.documentElement;
 const isEmbedded = document.body.classList.contains("embedded");
 const HANDOVER_MS = 2000;
 const FIRST_ANSWERS_MS = 2000; // they get the network and the cores first
 
-const keepForOffline = () => navigator.serviceWorker?.register("offline.js").catch(() => {});
+/** Only the languages that have been used here are copied. */
+function keepForOffline() {
+  const workers = navigator.serviceWorker;
+  if (workers?.controller) workers.controller.postMessage({ lang });
+  else workers?.register(`offline.js?lang=${lang}`).catch(() => {});
+}
 
 /** If a newer export has been copied since the last visit, the page changes to it as it opens. */
 async function changeToNewerExport() {
@@ -53,7 +58,7 @@ class Runtime {
     this.#worker.onerror = ({ message }) => this.#fail(message ?? say("no-script"));
     this.#worker.onmessage = ({ data }) => this.#hear(data);
     const root = new URL(".", document.baseURI).href;
-    this.#worker.postMessage({ root, folder: root + page.dataset.runtime });
+    this.#worker.postMessage({ root, lang, folder: root + page.dataset.runtime });
     for (const { message } of this.#requests.values()) this.#worker.postMessage(message);
     this.#show();
   }

@@ -4,8 +4,9 @@ import { say } from "../words.js";
 import { runtime } from "./runtime.js";
 
 const REPORT_MS = 400; // drawing a report takes time from the run
-const FRAME = /^parts\/(slides|lab|embed)\/([^/?]+)\?(?:stage=(\d+))?$/;
+const FRAME = /^parts\/(slides|lab|embed)\/([^/?]+)\?(?:lang=[\w-]+&?)?(?:stage=(\d+))?$/;
 
+const { suffix } = document.documentElement.dataset; // of the files in this page's language
 const files = new Map();
 
 /** A slide's opening state was drawn at export, at each of its first stages. */
@@ -13,7 +14,7 @@ async function drawnBeforehand(path) {
   const [, deck, slug, stage = ""] = path.match(FRAME) ?? [];
   const isLive = runtime.state === "live";
   if (!slug || runtime.hasModels || (deck === "embed" && runtime.state !== "failed")) return;
-  const file = `parts/${deck === "lab" ? deck : "slides"}/${slug}.json`;
+  const file = `parts/${deck === "lab" ? deck : "slides"}/${slug}${suffix}.json`;
   if (!files.has(file)) {
     const forget = () => void files.delete(file);
     files.set(
@@ -60,7 +61,7 @@ export async function request(path, { method = "GET", json, body } = {}) {
 export function requestBlocking(path) {
   if (!path.startsWith("print?")) return "{}";
   const blocking = new XMLHttpRequest();
-  blocking.open("GET", "print/", false);
+  blocking.open("GET", `print/index${suffix}.html`, false);
   blocking.send();
   return blocking.responseText;
 }

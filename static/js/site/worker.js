@@ -46,7 +46,7 @@ function downloadBlocking(url) {
   return blocking.status === 200 ? new Uint8Array(blocking.response) : undefined;
 }
 
-async function start({ root, folder }) {
+async function start({ root, lang, folder }) {
   if (!self.WebAssembly) throw failure("no-wasm");
   // Pyodide only logs a failure here, and then waits for ever. Some hosts also mislabel the file.
   const instantiate = WebAssembly.instantiateStreaming;
@@ -84,7 +84,7 @@ async function start({ root, folder }) {
   );
   await saved.load();
   const late = (name) => downloadBlocking(folder + name);
-  host = python.pyimport("microgpt_talk.browser.start").start(TREE, late);
+  host = python.pyimport("microgpt_talk.browser.start").start(TREE, late, lang);
   postMessage({ isLive: true, hasModels: saved.hasAny });
 }
 

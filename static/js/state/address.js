@@ -17,6 +17,17 @@ export const pathFromRoot = () =>
 export const pageAt = (path, query) =>
   `${path}${document.documentElement.dataset.runtime ? "/" : ""}${query && `?${query}`}`;
 
+/** The switch opens the same page, in the same state. */
+export function keepStateAcrossLanguages(session) {
+  const aim = ({ target }) => {
+    const link = target.closest?.("a[hreflang]");
+    if (!link) return;
+    link.href = location.href;
+    link.search = changed(session.query, { lang: link.hreflang });
+  };
+  for (const type of ["click", "pointerdown"]) addEventListener(type, aim);
+}
+
 /** Runs `write` shortly after the session has settled, but never in quick succession. */
 export function trail(session, write) {
   let isDue = false;

@@ -1,12 +1,12 @@
 // The state that the viewer wants, and the requests that bring the page up to it.
 
 import { request } from "../transport.js";
-import { say } from "../words.js";
+import { langInAddress, say } from "../words.js";
 
 const RETRY_MS = 700;
 const GIVE_UP_MS = 30000;
 const FRAMES_KEPT = 300;
-const KEPT_BY_RESET = ["model", "lecture", "program", "lang"];
+const KEPT_BY_RESET = ["model", "lecture", "program"];
 
 export const cleared = (names) => Object.fromEntries(names.map((name) => [name, null]));
 
@@ -24,6 +24,8 @@ export function changed(query, changes) {
   params.sort();
   return params.toString();
 }
+
+const inOurLanguage = (query) => changed(query, { lang: langInAddress });
 
 function keep(frames, path, frame) {
   if (frame) frames.set(path, frame);
@@ -47,11 +49,11 @@ export class Session extends EventTarget {
     this.fields = fields;
     this.base = base;
     this.slug = slug;
-    this.query = changed(query, {});
+    this.query = inOurLanguage(query);
     this.#shown = this.#wanted;
     if (!document.documentElement.dataset.runtime) return;
     // An exported site's page was drawn beforehand, whatever its address asks for.
-    this.#shown = this.#placeOf(slug, "");
+    this.#shown = this.#placeOf(slug, inOurLanguage(""));
     queueMicrotask(() => this.#catchUp());
     addEventListener("models-changed", () => this.slug && this.refresh());
   }
@@ -118,7 +120,7 @@ export class Session extends EventTarget {
   replace(slug, query, cause = "viewer") {
     const model = this.params.get("model");
     this.slug = slug;
-    this.query = changed(query, {});
+    this.query = inOurLanguage(query);
     if (this.params.get("model") !== model) this.forget();
     this.#catchUp();
     this.#emit("move", cause);
@@ -160,7 +162,7 @@ export class Session extends EventTarget {
   }
 
   #only(names) {
-    return String(new URLSearchParams([...this.params].filter(([name]) => names.includes(name))));
+    return inOurLanguage([...this.params].filter(([name]) => names.includes(name)));
   }
 
   get #wanted() {
