@@ -43,12 +43,14 @@ PEERS ?= .venv-peers/.ready
 bench: .venv/.dev $(PEERS)
 	PEERS_PYTHON=$(if $(PEERS),.venv-peers/bin/python) $(BIN)/python -m benchmarks $(ARGS)
 
-models: .venv/.run
+models: .venv/.dev
 	rm -rf build/models && mkdir -p build/models
 	$(BIN)/microgpt-talk train --recipe talk --out build/models/talk.safetensors
 	$(BIN)/microgpt-talk train $(DATA)/names.txt --recipe gist --out build/models/gist.safetensors
 	$(BIN)/microgpt-talk train $(DATA)/names.txt --recipe gist-early --out build/models/gist-early.safetensors
 	$(BIN)/microgpt-talk train --recipe jin-yong --out build/models/jin-yong.safetensors
+	$(BIN)/python -m microgpt.lists.traditional
+	$(BIN)/microgpt-talk train --recipe jin-yong-hant --out build/models/jin-yong-hant.safetensors
 	$(BIN)/microgpt-talk train $(DATA)/tinyshakespeare.txt --recipe tiny-gpt --out build/models/tiny-gpt.safetensors
 	mv build/models/* microgpt/store/shipped/
 	$(BIN)/python -m microgpt_talk.slides.extras.train_edits

@@ -124,7 +124,8 @@ RECIPES = {
         ),
     )
 }
-MEMORISING = "jin-yong"  # the one recipe for names whose steps are not fitted to the list
+RECIPES["jin-yong-hant"] = replace(RECIPES["jin-yong"], name="jin-yong-hant")  # on its own list
+MEMORISING = ("jin-yong", "jin-yong-hant")  # their steps are not fitted to the list
 
 # nanoGPT's budget for a CPU.
 TINY_GPT = Recipe(

@@ -20,7 +20,7 @@ MOST_SCORED = 4000
 LAST_CHARACTER = chr(0x10FFFF)
 # The fingerprint of the gist's list. The bundled one has every name in it, and 125 more.
 MAKEMORE_NAMES = "0a30b5557f192f32ab962680889aac5f6fda0f4cecf40a6d0b5694f58ea8cc4d"
-USUAL_WORDS = {"names": "emma", "jin-yong": "令狐冲"}  # by bundled list
+USUAL_WORDS = {"names": "emma", "jin-yong": "令狐冲", "jin-yong-hant": "令狐沖"}  # by bundled list
 WORDS_TRIED = 64
 
 

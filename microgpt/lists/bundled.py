@@ -10,6 +10,7 @@ from ..phrases import phrase
 BUNDLED_LISTS: dict[str, str] = {
     "names": phrase("US baby names, 2018"),
     "jin-yong": phrase("Jin Yong’s characters"),
+    "jin-yong-hant": phrase("Jin Yong’s characters, in Traditional Chinese"),
 }
 
 

@@ -79,7 +79,7 @@ def choose_recipe(
     if edit:
         recipe, has_steps = edit.applied_to(recipe), has_steps or "num_steps" in edit.settings
     recipe = recipe.changed(**settings)
-    if has_steps or recipe.is_gpt2 or recipe.name == MEMORISING:
+    if has_steps or recipe.is_gpt2 or recipe.name in MEMORISING:
         return recipe
     return recipe.changed(num_steps=fitted_steps(recipe, names, start))
 

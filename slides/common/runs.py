@@ -11,10 +11,17 @@ from microgpt_talk.drawing.curves import Progress, progress
 from microgpt_talk.rendering.view import View
 
 MOST_STAGES = 6
-CHINESE = "jin-yong"
-# Any surname and given name may be somebody's. The finished model's first draws with this seed
+SIMPLIFIED, TRADITIONAL = "jin-yong", "jin-yong-hant"
+# Any surname and given name may be somebody's. The finished models' first draws with these seeds
 # are no well-known real person's.
-FIRST_CHINESE_SEED = 3
+FIRST_CHINESE_SEEDS = {SIMPLIFIED: 3, TRADITIONAL: 1}
+
+
+def chinese_model(view: View) -> str:
+    """The one that is in use, or else the one in the reader's own characters."""
+    if view.model_name in FIRST_CHINESE_SEEDS:
+        return view.model_name
+    return TRADITIONAL if "Hant" in view.lang else SIMPLIFIED
 
 
 def milestones(trained: Model) -> list[Model]:
@@ -37,8 +44,8 @@ def snapshot(view: View, trained: Model) -> Model:
 def replay(view: View, trained: Model | None = None) -> Progress:
     """A finished run, up to the chosen snapshot."""
     trained, sampler = trained or view.trained, view.sampler
-    if trained is view.library.get(CHINESE):
-        sampler = replace(sampler, seed=sampler.seed + FIRST_CHINESE_SEED)
+    if (name := trained.recipe.name) in FIRST_CHINESE_SEEDS and trained is view.library.get(name):
+        sampler = replace(sampler, seed=sampler.seed + FIRST_CHINESE_SEEDS[name])
     return _replay(snapshot(view, trained), view.library.examples(trained), sampler)
 
 

@@ -7,7 +7,7 @@ from microgpt_talk.drawing.marks import Heat, weight_heat
 from microgpt_talk.rendering.formats import start_of
 from microgpt_talk.rendering.view import View
 
-from ..common.runs import CHINESE
+from ..common.runs import chinese_model
 
 NAMES_SHOWN = 6
 
@@ -23,8 +23,9 @@ class Alphabet(NamedTuple):
 
 def compared(view: View) -> list[Alphabet]:
     """The present model, or `talk`, and then the Chinese one."""
-    other = "talk" if view.model_name == CHINESE else view.model_name
-    return [_alphabet(view.with_state(model=name, step=None)) for name in (other, CHINESE)]
+    chinese = chinese_model(view)
+    other = "talk" if view.model_name == chinese else view.model_name
+    return [_alphabet(view.with_state(model=name, step=None)) for name in (other, chinese)]
 
 
 def _alphabet(view: View) -> Alphabet:

@@ -9,7 +9,7 @@ from microgpt.store.model import Model
 from microgpt_talk.drawing.curves import Points, Progress
 from microgpt_talk.rendering.view import View
 
-from ..common.runs import CHINESE, replay
+from ..common.runs import chinese_model, replay
 
 SHORT_LIST = 5000
 
@@ -28,7 +28,8 @@ def memorising(view: View) -> Memorising:
     name, trained = view.model_name, view.trained
     is_short = trained.trained_on.count <= SHORT_LIST
     if not (is_short and view.examples.are_unseen and has_overfitted(trained)):
-        name, trained = CHINESE, view.library.get(CHINESE)
+        name = chinese_model(view)
+        trained = view.library.get(name)
     run = replay(view, trained)
     copied = _copied(trained, view.library.examples(trained))[: len(run.model.snapshots)]
     best = min(run.held_out, key=lambda point: point[1])

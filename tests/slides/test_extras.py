@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 
 from microgpt.analysis.embeddings import closeness, flattened
+from microgpt.lists.bundled import bundled_names
+from microgpt.lists.traditional import in_traditional_characters
 from microgpt.recipes import RECIPES
 from microgpt.store import model_file
 from microgpt.training.run import train
@@ -102,9 +104,26 @@ def test_any_of_many_heads_can_be_switched_off_together():
 
 
 def test_the_opening_chinese_names_are_those_that_were_checked():
-    """If these change, see that none is a well-known real person's: FIRST_CHINESE_SEED."""
+    """If these change, see that none is a well-known real person's: FIRST_CHINESE_SEEDS."""
     names = re.findall(r"(\S+) (?:new|copied)", said("chinese", "figure"))
     assert names == ["汤祖德", "焦文秀", "石清", "鲍大年", "洞玄道人", "韩南海"]
+    names = re.findall(r"(\S+) (?:new|copied)", said("chinese", "figure", model="jin-yong-hant"))
+    assert names == ["陸大有", "洪勝海", "卓天彪", "希不死", "薛公橋", "全難青"]
+
+
+@pytest.mark.parametrize("slug", ["chinese", "memorising", "extras"])
+def test_a_chinese_reader_gets_traditional_characters_unless_the_link_names_jin_yong(slug):
+    def figure(**fields):
+        return talks.regions(Library(), slug, lang="zh-Hant", **fields)["figure"]
+
+    assert "陸大有" in figure()
+    assert "汤祖德" in figure(model="jin-yong")
+
+
+def test_the_traditional_list_is_what_make_models_writes():
+    converted = in_traditional_characters(bundled_names("jin-yong"))
+    assert tuple(converted) == bundled_names("jin-yong-hant")
+    assert {"張無忌", "岳不群", "余滄海", "范遙", "馮錫範", "全金發"} <= set(converted)
 
 
 @pytest.mark.parametrize(
