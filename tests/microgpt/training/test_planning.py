@@ -43,7 +43,10 @@ def test_default_steps_beat_blind_guessing_and_write_new_names(source, size, sta
 
 def test_steps_that_are_given_and_the_shipped_runs_are_left_alone(gist_names):
     assert choose_recipe(None, {"num_steps": 777}, ["ann"]).config.num_steps == 777
-    lists = {"talk": bundled_names(), **{name: bundled_names(name) for name in ("jin-yong", "jin-yong-hant")}}
+    lists = {
+        "talk": bundled_names(),
+        **{name: bundled_names(name) for name in ("jin-yong", "jin-yong-hant")},
+    }
     for name, recipe in RECIPES.items():
         assert choose_recipe(name, {}, lists.get(name, gist_names)) == recipe
     with pytest.raises(InputError, match="steps"):
