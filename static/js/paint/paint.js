@@ -8,7 +8,9 @@ const painted = new WeakMap();
 
 export function paint(root, frame) {
   const isSameSlide = root.dataset.slug === frame.slug;
-  if (!isSameSlide) Object.assign(root.dataset, { slug: frame.slug, layout: frame.layout });
+  // An edited program can change the layout of one slide.
+  if (!isSameSlide || root.dataset.layout !== frame.layout)
+    Object.assign(root.dataset, { slug: frame.slug, layout: frame.layout });
   for (const region of root.querySelectorAll("[data-region]")) {
     const html = frame.regions[region.dataset.region];
     if (painted.get(region) === html) continue;

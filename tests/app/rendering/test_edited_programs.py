@@ -11,7 +11,6 @@ from urllib.parse import parse_qsl
 
 import numpy as np
 import pytest
-import student_edits
 
 from microgpt.analysis.scores import tested_loss as loss_on_a_list
 from microgpt.arrays.network import Network
@@ -24,6 +23,7 @@ from microgpt.tracing.gradients import backward_pass
 from microgpt_talk import shipped
 from microgpt_talk.store.library import Library
 
+import student_edits
 import talks
 
 MODEL = model_file.shipped("talk")

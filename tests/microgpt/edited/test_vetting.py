@@ -3,11 +3,12 @@
 from importlib.resources import files
 
 import pytest
-from student_edits import LAST_LINE, edited
 
 from microgpt.edited import vetting
 from microgpt.tracing.faults import ProgramError
 from microgpt.tracing.program import shipped_program
+
+from student_edits import LAST_LINE, edited
 
 MISTAKES = {  # lines to put before the last of gpt(), of which `# here` marks the faulty one
     "x = (  # here": "SyntaxError",
