@@ -1,11 +1,13 @@
 """The command line. Each command imports what it needs when it runs, so `--help` is instant."""
 
 import argparse
+import gc
 import io
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from microgpt.errors import InputError
 from microgpt.recipes import ALL_RECIPES, MAX_SAMPLES, MAX_TEMPERATURE
@@ -126,6 +128,15 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _command(name: str) -> ModuleType:
+    gc.disable()  # imports make many objects, and no garbage
+    try:
+        return import_module(f".{name}", __package__)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
@@ -136,7 +147,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = build_parser().parse_args(words)
     with guarded_streams():
         try:
-            import_module(f".{options.command}", __package__).run(options)
+            _command(options.command).run(options)
             sys.stdout.flush()
         except InputError as error:
             print(f"microgpt-talk: {error}", file=sys.stderr)

@@ -46,7 +46,7 @@ class Inquiry(State, SlideControls, Alterations, Trimming, frozen=True):
     first: Index = Field(default=0, description="With no cell, the first one to list")
     count: Index | None = Field(default=None, description="With no cell, how many to list")
     path: str = Field(
-        "", pattern=r"^(\d{1,5}(\.\d{1,5}){0,200})?$", description="Operands to follow"
+        "", pattern=r"^([0-9]{1,5}(\.[0-9]{1,5}){0,200})?$", description="Operands to follow"
     )
 
 

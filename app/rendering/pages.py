@@ -7,10 +7,8 @@ from microgpt.phrases import phrase
 from ..errors import ForbiddenError, UnknownNameError
 from ..store.recital import reason_not_to_export
 from . import documents
-from .explaining import explain
 from .formats import exact, summary
 from .frames import Frame
-from .inspector import Listing
 from .lecture import Entry
 from .routing import TEXT, Reply, Routes, Visit
 
@@ -84,6 +82,9 @@ def speaker_view(visit: Visit) -> str:
 @routes.get("/parts/inspector", is_slow=True)
 def inspector_part(visit: Visit) -> str | Reply:
     """Where a number came from. With `brief=1`, only its value."""
+    from .explaining import explain
+    from .inspector import Listing
+
     view, found = explain(visit.talk, visit.query)
     if visit.query.get("brief") == "1":
         value = summary(found.cells.values) if isinstance(found, Listing) else exact(found.value)

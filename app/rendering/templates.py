@@ -5,6 +5,7 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
+import jinja2
 from jinja2 import (
     BaseLoader,
     BytecodeCache,
@@ -113,13 +114,22 @@ class _InMemory(BytecodeCache):
 
     def __init__(self) -> None:
         self.code: dict[str, bytes] = {}
-        self.elsewhere: Callable[[str], bytes] = lambda key: b""  # a site brings its own
+        # A site brings its own, and the server keeps them from one start to the next.
+        self.elsewhere: Callable[[str], bytes] = lambda key: b""
+        self.keep: Callable[[str, bytes], None] = lambda key, code: None
 
     def load_bytecode(self, bucket: Bucket) -> None:
         bucket.bytecode_from_string(self.code.get(bucket.key) or self.elsewhere(bucket.key))
 
     def dump_bytecode(self, bucket: Bucket) -> None:
         self.code[bucket.key] = bucket.bytecode_to_string()
+        self.keep(bucket.key, self.code[bucket.key])
+
+
+def compiler_edition() -> str:
+    """What compiled code depends on, besides its source: Jinja, and how this folder sets it up."""
+    saved = sorted(path.stat().st_mtime_ns for path in Path(__file__).parent.glob("*.py"))
+    return f"{jinja2.__version__} {saved}"
 
 
 compiled = _InMemory()

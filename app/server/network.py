@@ -5,8 +5,6 @@ import os
 import socket
 from ipaddress import IPv4Address
 
-import ifaddr
-
 from microgpt.errors import InputError
 
 LOOPBACK, EVERY_INTERFACE = "127.0.0.1", "0.0.0.0"
@@ -18,6 +16,8 @@ ELSEWHERE = ("192.0.2.1", 9)  # an address kept for examples, so no machine has 
 
 def local_addresses() -> list[str]:
     """This machine's IPv4 addresses, the likeliest to reach the room first."""
+    import ifaddr
+
     outward = default_route_address()
 
     def doubts(name: str, address: IPv4Address) -> tuple[bool, ...]:

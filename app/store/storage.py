@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 from stat import S_ISREG
 
-from platformdirs import user_data_path
+from platformdirs import user_cache_path, user_data_path
 
 from microgpt.errors import InputError
 from microgpt.lists.bundled import fingerprint
@@ -42,6 +42,11 @@ def printable(text: str) -> str:
     """Python keeps a file name's bytes that are not UTF-8 as surrogates, which no page takes."""
     escaped = text.encode(errors="backslashreplace").decode().replace("\\udc", "\\x")
     return text if escaped == text else escaped  # so that a phrase stays one
+
+
+def cache_folder() -> Path:
+    """For what can be fetched or worked out again."""
+    return Path(os.environ.get("MICROGPT_TALK_CACHE") or user_cache_path("microgpt-talk"))
 
 
 class Storage:

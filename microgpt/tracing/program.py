@@ -68,6 +68,8 @@ class Program:
     @cached_property
     def changed(self) -> frozenset[str]:
         """The definitions that it adds to gpt.py, drops from it, or words differently."""
+        if self.text == shipped_program().text:
+            return frozenset()
         differing = self.definitions.items() ^ shipped_program().definitions.items()
         return frozenset(name for name, _ in differing)
 

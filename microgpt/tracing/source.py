@@ -7,7 +7,6 @@ from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from pygments.lexers.python import PythonLexer
 from pygments.token import Token, is_token_subtype
 
 from ..store.caches import cached_property
@@ -56,7 +55,7 @@ class Line:
 
     @property
     def is_code(self) -> bool:
-        return bool(self.pieces) and self.pieces[0].style != "comment"
+        return _is_code(self.text)
 
 
 class Source:
@@ -77,12 +76,16 @@ class Source:
             if isinstance(node, ast.FunctionDef)
             for number in _whole(node)
         }
-        self.lines = [self._line(n, pieces) for n, pieces in enumerate(self._highlight(), 1)]
         self._found: dict[tuple[str, str | None], list[Line]] = {}
 
     @cached_property
+    def lines(self) -> list[Line]:
+        """Highlighted when first shown, which the title slide need not wait for."""
+        return [self._line(n, pieces) for n, pieces in enumerate(self._highlight(), 1)]
+
+    @cached_property
     def code_line_count(self) -> int:
-        return sum(line.is_code for line in self.lines)
+        return sum(map(_is_code, self._raw))
 
     def excerpt(self, first: str, last: str | None = None) -> list[Line]:
         """From the statement that `first` names to the one that `last` names.
@@ -143,6 +146,8 @@ class Source:
         return range(number, number + 1)
 
     def _highlight(self) -> list[list[Piece]]:
+        from pygments.lexers.python import PythonLexer
+
         lines: list[list[Piece]] = [[]]
         for kind, text in PythonLexer(stripnl=False).get_tokens(self.text):
             style = _style(kind)
@@ -180,6 +185,10 @@ def source_of(module_name: str) -> Source:
 def _style(kind: Any) -> str:
     plain = "name" if is_token_subtype(kind, Token.Name) else ""
     return next((STYLES[base] for base in STYLES if is_token_subtype(kind, base)), plain)
+
+
+def _is_code(line: str) -> bool:
+    return line.lstrip()[:1] not in ("", "#")
 
 
 def _whole(node: ast.stmt) -> range:

@@ -1,7 +1,6 @@
 """The browser's Python and its libraries: fetched once by npm and pip, and checked at each use."""
 
 import hashlib
-import os
 import re
 import shutil
 import subprocess
@@ -12,9 +11,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from platformdirs import user_cache_path
-
 from microgpt.errors import InputError
+
+from ...store.storage import cache_folder
 
 PYODIDE_VERSION = "314.0.8"
 PYODIDE_SHA256 = "9a52704e0ae5b07aaacb8e4fed9f1658e8024694a078695ea45ac79dee4cefcb"
@@ -33,7 +32,7 @@ class Downloads(NamedTuple):
 
 
 def downloads(say: Callable[[str], object]) -> Downloads:
-    cache = Path(os.environ.get("MICROGPT_TALK_CACHE") or user_cache_path("microgpt-talk"))
+    cache = cache_folder()
     cache.mkdir(parents=True, exist_ok=True)
     wheels = {
         sha256: name

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncIterator
 from urllib.parse import parse_qsl, urlencode
 
-import segno
 from fastapi import APIRouter, Depends
 from fastapi.responses import HTMLResponse
 from fastapi.sse import EventSourceResponse
@@ -54,5 +53,7 @@ async def follow(classroom: Class) -> AsyncIterator[Place]:
 
 @router.get("/parts/join", response_class=HTMLResponse, dependencies=[Depends(lecturer_only)])
 async def join_part(classroom: Class, talk: Viewer) -> str:
+    import segno
+
     picture = segno.make_qr(classroom.invitation).svg_data_uri(light="white", omitsize=True)
     return talk.templates.render("join.html", classroom=classroom, picture=picture)
