@@ -55,6 +55,8 @@ def _use_everything(host: "Host") -> None:
         *("parts/trainer", "parts/trainer/models"),
     ]:
         _ask(host, "GET", url)
+    code = host.talk.program.text.encode()
+    _ask(host, "POST", "api/program/check?exercise=dot", code)
     _ask(host, "POST", "api/lists", b"emma\nava")
     _ask(host, "POST", "api/run", b'{"recipe": "gist", "steps": 2}')
     while host.training.trainer.take_a_turn():

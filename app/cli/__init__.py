@@ -120,6 +120,24 @@ def build_parser() -> argparse.ArgumentParser:
     add = commands.add_parser("check", parents=[model], help="check a lecture file").add_argument
     add("file", metavar="FILE", help="its minutes are listed, or its faults")
 
+    verbs = commands.add_parser("exercise", help="fill in a gap in gpt.py").add_subparsers(
+        dest="verb", required=True
+    )
+    verbs.add_parser("list", help="name them all")
+    verbs.add_parser("hints", help="print one’s task and hints").add_argument(
+        "name", metavar="NAME"
+    )
+    for verb, does in [
+        ("start", "write gpt.py with its gap to a new file"),
+        (
+            "check",
+            "exit with 0 if the file is right, 1 if it is wrong, and 2 if it was not checked",
+        ),
+    ]:
+        add = verbs.add_parser(verb, help=does, description=does).add_argument
+        add("name", metavar="NAME", help="the exercise")
+        add("file", type=Path, metavar="FILE")
+
     add = commands.add_parser("download", help="fetch GPT-2 small, 550 MB").add_argument
     add("what", choices=("gpt2",))
 
@@ -145,9 +163,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Names come in any script, whatever the locale, and a file's name in any bytes.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     options = build_parser().parse_args(words)
+    status = 0
     with guarded_streams():
         try:
-            _command(options.command).run(options)
+            status = _command(options.command).run(options) or 0
             sys.stdout.flush()
         except InputError as error:
             print(f"microgpt-talk: {error}", file=sys.stderr)
@@ -156,4 +175,4 @@ def main(argv: Sequence[str] | None = None) -> int:
             return 130
         except BrokenPipeError:  # as in `microgpt-talk sample | head`
             pass
-    return 0
+    return status

@@ -11,6 +11,7 @@ from .formats import exact, summary
 from .frames import Frame
 from .lecture import Entry
 from .routing import TEXT, Reply, Routes, Visit
+from .source import line_html
 
 routes = Routes()
 
@@ -95,9 +96,12 @@ def inspector_part(visit: Visit) -> str | Reply:
 @routes.get("/read", is_slow=True)
 def article(visit: Visit) -> str:
     """The talk as an article, with questions."""
+    from ..exercises import EXERCISES  # which no slide needs
+
     talk, query = visit.talk, visit.query
-    chapters = documents.chapters(talk, query)
-    return visit.page("read/page.html", chapters=chapters, for_the_bar=documents.bar(talk, query))
+    chapters, bar = documents.chapters(talk, query), documents.bar(talk, query)
+    exercises = EXERCISES.values()
+    return visit.page("read/page.html", chapters=chapters, for_the_bar=bar, exercises=exercises)
 
 
 @routes.get("/parts/read/{slug}", entry=_entry)
@@ -115,7 +119,8 @@ def questions_part(visit: Visit) -> Frame:
 @routes.get("/code")
 def listing(visit: Visit) -> str:
     """All of gpt.py, annotated."""
-    return visit.page("code.html", frame=documents.listing(visit.talk, visit.query))
+    frame = documents.listing(visit.talk, visit.query)
+    return visit.page("code.html", frame=frame, text=visit.talk.program.text)
 
 
 @routes.get("/parts/code/listing")
@@ -130,6 +135,17 @@ def download_program(visit: Visit) -> Reply:
     headers = {"Content-Disposition": 'attachment; filename="gpt.py"'}
     program = visit.talk.program_named(visit.query.get("program"))
     return Reply(program.text.encode(), TEXT, headers=headers)
+
+
+@routes.get("/exercises", "/exercises/{slug}", is_slow=True)
+def exercises_page(visit: Visit) -> str:
+    """Every exercise, or one. Only an exported site can check them on the page."""
+    from ..exercises import EXERCISES, exercise_named
+
+    chosen, exercises = exercise_named(visit.slug) if visit.slug else None, [*EXERCISES.values()]
+    return visit.page(
+        "exercises/page.html", exercises=exercises, chosen=chosen, line_html=line_html
+    )
 
 
 @routes.get("/print", "/handout", is_slow=True)

@@ -23,6 +23,7 @@ PACKAGES = (*OURS, "microgpt_talk.slides", "microgpt_talk.templates")
 NOT_OURS_TO_RUN = ("__pycache__", ".*", "cli", "export", "server", "starter", "static")
 NOT_FOR_RUNNING = {"tests", "include", "f2py", "_pyinstaller", "_examples"}
 SUFFIXES_NOT_FOR_RUNNING = (".pyi", ".pxd", ".a", ".c", ".typed", "linux-gnu.so")
+LATE_PACKAGE = "microgpt_talk/exercises"
 MODULE_SUFFIXES = (".py", ".pyc", ".so")
 DATA_SUFFIXES = (model_file.SUFFIX, ".npz", TEMPLATE_SUFFIX, READY_SUFFIX)
 FIRST = "first.gzip"  # hosts give a name that ends in .gz a meaning of their own
@@ -88,7 +89,9 @@ def _archives(tree: Path, needed: set[str]) -> dict[str, bytes]:
         path, archive = PurePosixPath(name), FIRST
         top, is_module = path.parts[0], path.suffix in MODULE_SUFFIXES
         if needed.isdisjoint([name, str(path.with_suffix(".py"))]):
-            if top in libraries and (is_module or top not in in_use):
+            if path.is_relative_to(LATE_PACKAGE):
+                archive = index[LATE_PACKAGE.replace("/", ".")] = "late/exercises.zip"
+            elif top in libraries and (is_module or top not in in_use):
                 archive = f"late/{top}.zip"
                 if is_module:
                     index[_module_at(path)] = archive

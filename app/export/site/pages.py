@@ -6,11 +6,14 @@ from collections.abc import Iterator
 
 from microgpt.errors import InputError
 
+from ...exercises import EXERCISES
 from ...languages.language import ENGLISH
 from ...rendering.talk import Talk
 
 MOST_STAGES = 12  # a longer sequence is a film, which can wait for Python
-PAGE_LINK = re.compile(r'(<a href="(?:read|code|lab|handout|(?:slides|lab)/[\w-]+))"')
+PAGE_LINK = re.compile(
+    r'(<a href="(?:read|code|lab|exercises|handout|(?:slides|lab|exercises)/[\w-]+))"'
+)
 
 
 def downloadable(talk: Talk) -> Iterator[tuple[str, bytes]]:
@@ -26,7 +29,8 @@ def pages(talk: Talk) -> Iterator[tuple[str, bytes]]:
     lecture, catalogue = talk.lecture, talk.lecture.catalogue
     slides = dict.fromkeys([*(entry.slug for entry in lecture.entries), *catalogue.slides])
     for path in [
-        *("", "lab", "read", "code", "print", "handout", "presenter"),
+        *("", "lab", "read", "code", "print", "handout", "presenter", "exercises"),
+        *(f"exercises/{name}" for name in EXERCISES),
         *(f"{deck}/{slug}" for slug in slides for deck in ("slides", "presenter", "embed")),
         *(f"{deck}/{slug}" for slug in catalogue.benches for deck in ("lab", "embed")),
     ]:

@@ -13,6 +13,7 @@ export function paint(root, frame) {
     Object.assign(root.dataset, { slug: frame.slug, layout: frame.layout });
   for (const region of root.querySelectorAll("[data-region]")) {
     const html = frame.regions[region.dataset.region];
+    region.dataset.drawn ??= ""; // and no longer as an export left it
     if (painted.get(region) === html) continue;
     painted.set(region, html);
     // Two slides share little more than their heading.

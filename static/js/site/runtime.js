@@ -1,9 +1,11 @@
 // The page's side of the worker that runs the talk's Python, and what the viewer is told of it.
 
 import { lang, say } from "../words.js";
+import { keptProgram } from "./kept-program.js";
 
 const page = document.documentElement;
 const isEmbedded = document.body.classList.contains("embedded");
+const PROGRAM_REFUSED = 424; // as in app/browser/host.py
 const HANDOVER_MS = 2000;
 const FIRST_ANSWERS_MS = 2000; // they get the network and the cores first
 
@@ -37,18 +39,20 @@ class Runtime {
   #progress = "";
   #failure = "";
   #warning = "";
-  #requests = new Map();
-  #lastId = 0;
+  /** Sent one at a time, so that each meets the program that is kept by then. */
+  #requests = [];
+  #sent = null;
   #notice = Object.assign(document.createElement("p"), { id: "runtime", role: "status" });
 
   constructor() {
     document.body.append(this.#notice);
     this.#notice.addEventListener("click", () => this.#notice.remove());
+    addEventListener("program-changed", () => this.#sent?.program && this.#restart());
     this.#show();
   }
 
   get isBusy() {
-    return this.#requests.size > 0;
+    return this.#requests.length > 0;
   }
 
   start() {
@@ -59,31 +63,86 @@ class Runtime {
     this.#worker.onmessage = ({ data }) => this.#hear(data);
     const root = new URL(".", document.baseURI).href;
     this.#worker.postMessage({ root, lang, folder: root + page.dataset.runtime });
-    for (const { message } of this.#requests.values()) this.#worker.postMessage(message);
+    if (keptProgram.text) dispatchEvent(new Event("program-changed"));
     this.#show();
   }
 
   /** Gives `{ status, type, bytes }`, once Python has started. */
   ask(method, path, body) {
-    return new Promise((resolve) => {
-      const message = { id: ++this.#lastId, method, path, body };
-      this.#requests.set(message.id, { message, resolve });
-      if (this.state === "failed") return this.#fail();
-      this.#worker?.postMessage(message);
-      if (this.state !== "live") this.#show();
+    return new Promise((resolve) => this.#queue({ message: { method, path, body }, resolve }));
+  }
+
+  /** Gives what the worker makes of the editor's code, or `{ ended }` if it was cut short. */
+  tryCode(path, code, onGood) {
+    const message = { method: "POST", path, body: new TextEncoder().encode(code) };
+    return new Promise((done) => {
+      const resolve = (reply) => {
+        const outcome = reply.ended ? reply : JSON.parse(new TextDecoder().decode(reply.bytes));
+        if (outcome.is_good) onGood();
+        done(outcome);
+      };
+      this.#queue({ message, resolve, isTrial: true });
     });
   }
 
-  #hear({ id, progress, failure, words, isLive, hasModels, isUnstored, isTraining, ...reply }) {
-    if (id) {
-      this.#requests.get(id)?.resolve(reply);
-      this.#requests.delete(id);
+  /** Ends whichever of the viewer's code is running or waiting. */
+  stop(ended = "stopped") {
+    for (const { isTrial, resolve } of this.#requests) if (isTrial) resolve({ ended });
+    this.#requests = this.#requests.filter(({ isTrial }) => !isTrial);
+    if (this.#sent?.isTrial) this.#restart();
+    else if (this.#sent?.program) keptProgram.setAside();
+  }
+
+  /** Nothing else interrupts Python. The requests that remain go to the new worker. */
+  #restart() {
+    this.#endWorker();
+    this.state = "idle";
+    this.#progress = "";
+    this.start();
+  }
+
+  #endWorker() {
+    if (this.#worker) this.#worker.onmessage = null;
+    this.#worker?.terminate();
+    this.#takeBack();
+    if (this.#endTraining) this.#setTraining(false);
+  }
+
+  #queue(request) {
+    this.#requests.push(request);
+    if (this.state === "failed") return this.#fail();
+    this.#sendNext();
+    if (this.state !== "live") this.#show();
+  }
+
+  #sendNext() {
+    const [next] = this.#requests;
+    if (!next || this.#sent || this.state !== "live") return;
+    const program = next.isTrial ? "" : keptProgram.text;
+    this.#sent = { ...next, program };
+    if (program) keptProgram.isRunning = true;
+    this.#worker.postMessage({ ...next.message, program });
+  }
+
+  #takeBack() {
+    if (this.#sent?.program) keptProgram.isRunning = false;
+    this.#sent = null;
+  }
+
+  #hear({ reply, progress, failure, words, isLive, hasModels, isUnstored, isTraining }) {
+    if (reply) {
+      this.#takeBack();
+      if (reply.status === PROGRAM_REFUSED) keptProgram.setAside();
+      else this.#requests.shift().resolve(reply);
+      this.#sendNext();
       if (!page.classList.contains("unanswered")) return;
     }
+    if (failure && (this.#sent?.isTrial || this.#sent?.program)) return this.stop("crashed");
     if (failure) return this.#fail(words ? say(words, { file: failure }) : failure);
     if (isUnstored) this.#warning = say("unstored");
     if (progress) this.#progress = say("progress", progress);
     if (isLive) this.state = "live";
+    if (isLive) this.#sendNext();
     if (isLive && !isEmbedded) setTimeout(keepForOffline, FIRST_ANSWERS_MS);
     if (isTraining !== undefined) this.#setTraining(isTraining);
     if (hasModels !== undefined && (hasModels || this.hasModels)) {
@@ -104,19 +163,19 @@ class Runtime {
 
   #fail(reason) {
     this.state = "failed";
-    this.#worker?.terminate();
+    this.#endWorker();
+    keptProgram.doWithout();
     this.#failure ||= say("failed", { why: reason.replace(/http\S*\//, "") });
     const detail = say("not-running");
     const bytes = new TextEncoder().encode(JSON.stringify({ detail }));
-    for (const { resolve } of this.#requests.values())
+    for (const { resolve } of this.#requests.splice(0))
       resolve({ status: 503, type: "application/json", bytes });
-    this.#requests.clear();
     this.#show();
   }
 
   get #awaitsAFrame() {
     const isFrame = ({ message }) => !/^(api|parts\/(inspector|trainer))/.test(message.path);
-    return [...this.#requests.values()].some(isFrame);
+    return this.#requests.some(isFrame);
   }
 
   #show() {

@@ -1,6 +1,7 @@
 // Takes the place of ../transport.js on an exported site, where a worker answers and no server.
 
 import { say } from "../words.js";
+import { keptProgram } from "./kept-program.js";
 import { runtime } from "./runtime.js";
 
 const REPORT_MS = 400; // drawing a report takes time from the run
@@ -13,6 +14,7 @@ const files = new Map();
 async function drawnBeforehand(path) {
   const [, deck, slug, stage = ""] = path.match(FRAME) ?? [];
   const isLive = runtime.state === "live";
+  if (keptProgram.text) return;
   if (!slug || runtime.hasModels || (deck === "embed" && runtime.state !== "failed")) return;
   const file = `parts/${deck === "lab" ? deck : "slides"}/${slug}${suffix}.json`;
   if (!files.has(file)) {

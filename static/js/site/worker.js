@@ -88,9 +88,9 @@ async function start({ root, lang, folder }) {
   postMessage({ isLive: true, hasModels: saved.hasAny });
 }
 
-function exchange(method, path, body) {
+function exchange({ method, path, body, program }) {
   try {
-    const reply = host.exchange(method, path, body);
+    const reply = host.exchange(method, path, body, program);
     const [status, type, bytes] = reply.toJs();
     reply.destroy();
     return { status, type, bytes };
@@ -108,11 +108,12 @@ async function change(work) {
   return result;
 }
 
-async function answer({ id, method, path, body }) {
-  const work = () => exchange(method, path, body);
+async function answer(request) {
+  const { method, path } = request;
+  const work = () => exchange(request);
   const reply = method !== "GET" && CHANGES_MODELS.test(path) ? await change(work) : work();
   if (method === "POST" && path === "api/run" && reply.status === 200) train();
-  postMessage({ id, ...reply }, [reply.bytes.buffer]);
+  postMessage({ reply }, [reply.bytes.buffer]);
 }
 
 /** Between turns it goes back to the event loop, so that keys are still answered. */

@@ -55,7 +55,8 @@ export class Session extends EventTarget {
     // An exported site's page was drawn beforehand, whatever its address asks for.
     this.#shown = this.#placeOf(slug, inOurLanguage(""));
     queueMicrotask(() => this.#catchUp());
-    addEventListener("models-changed", () => this.slug && this.refresh());
+    for (const news of ["models-changed", "program-changed"])
+      addEventListener(news, () => this.slug && this.refresh());
   }
 
   get params() {

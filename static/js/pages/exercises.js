@@ -1,0 +1,6 @@
+// The exercises have no state of their own. Their links hand on what the address brought.
+
+addEventListener("click", ({ target }) => {
+  const link = target.closest("[data-slide], [data-keep-state]");
+  if (link) link.search = location.search;
+});
