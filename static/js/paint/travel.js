@@ -6,6 +6,9 @@ const MOVE = { duration: 320, easing: "ease-in-out" };
 const SLOW_MOVE = { duration: 1000, easing: "ease-in-out" };
 const FLIGHT = { duration: 650, easing: "ease-in-out" };
 
+// Asking a part for its animations would make the browser lay the page out, once for each part.
+const travelling = new WeakMap();
+
 const movers = (root) => [...root.querySelectorAll("[data-moves]")];
 const placeOf = (part) =>
   part
@@ -15,8 +18,8 @@ const placeOf = (part) =>
 const isShifted = (shift) => shift?.some((distance) => Math.abs(distance) > 1);
 
 function travel(part, [across, down], timing) {
-  for (const earlier of part.getAnimations()) if (earlier.id === "travel") earlier.cancel();
-  part.animate({ translate: [`${across}px ${down}px`, "0 0"] }, { ...timing, id: "travel" });
+  travelling.get(part)?.cancel();
+  travelling.set(part, part.animate({ translate: [`${across}px ${down}px`, "0 0"] }, timing));
 }
 
 /** Gives what to call once `region` has been made like `fresh`. */
