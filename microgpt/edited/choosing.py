@@ -47,9 +47,12 @@ def read_program(name_or_file: str | Path) -> Named:
 
 
 def shipped_name(trained_with: ProgramInfo) -> str | None:
-    """Of the edit that ships with that very code, whatever the user's copy was called."""
+    """Of the edit that ships with that very code, whatever the user's copy was called.
+
+    Failing that, the name will do: a later release may word gpt.py differently.
+    """
     matches = (name for name in EDITS if shipped_edit(name).fingerprint == trained_with.fingerprint)
-    return next(matches, None)
+    return next(matches, trained_with.name if trained_with.name in EDITS else None)
 
 
 def needed_by(model: Model) -> Named | None:

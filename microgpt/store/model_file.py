@@ -145,6 +145,8 @@ def _read_metadata(text: str | None) -> Metadata:
         or not 0 < steps[-1] <= metadata.recipe.config.num_steps
     ):
         raise InputError(phrase("its list of snapshots is damaged"))
+    if isinstance(metadata, EditedMetadata) and metadata.recipe.is_gpt2:
+        raise InputError(phrase("another program made it"))
     return metadata
 
 

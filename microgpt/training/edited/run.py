@@ -74,9 +74,9 @@ class EditedRun:
 
     def mean_loss(self, names: Sequence[str]) -> float:
         if not math.isfinite(loss := self.engine.mean_loss(names)):
-            worst = next(name for name in names if not math.isfinite(self.engine.mean_loss([name])))
+            faulty = (name for name in names if not math.isfinite(self.engine.mean_loss([name])))
             self._written.set_weights(self.weights())
-            self._written.blame_for_nan([worst])
+            self._written.blame_for_nan([next(faulty, names[0])])
         return loss
 
     def unedited_loss(self, names: Sequence[str]) -> float | None:

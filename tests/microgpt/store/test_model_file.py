@@ -9,6 +9,7 @@ import safetensors.numpy
 from hypothesis import given
 from hypothesis import strategies as st
 
+import microgpt
 from microgpt.errors import InputError
 from microgpt.recipes import RECIPES
 from microgpt.store import model_file
@@ -121,3 +122,11 @@ def test_only_an_edited_programs_model_needs_format_2(model, tmp_path):
     np.testing.assert_equal(list(map(vars, opened.snapshots)), list(map(vars, snapshots)))
     assert rb"\"format_version\":2" in model_file.to_bytes(edited)
     assert rb"\"format_version\":1" in model_file.to_bytes(model)
+
+
+def test_a_file_in_format_2_opens_with_the_edit_that_trained_it():
+    """Never regenerate this file either."""
+    model = microgpt.load(talks.DATA / "format-2.safetensors")
+    assert model.predict("z")["z"] == pytest.approx(0.170986, abs=1e-6)
+    reworded = replace(model.stored, trained_with=ProgramInfo("tied", "0" * 64))
+    assert replace(model, stored=reworded).predict("z") == model.predict("z")
