@@ -1,125 +1,113 @@
-"""The deck in Chromium: from a key going down to the frame after the page has changed."""
+"""Typing and paging in the deck, on a projector and on a student's phone."""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterator
 from statistics import median
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page
 
-from microgpt.lists.bundled import bundled_names
 from microgpt_talk import shipped
-from microgpt_talk.export import chromium
 
-from .timing import Row, p95, server
+from .hall import SHARE, STUDENT, join
+from .stopwatch import (
+    KEY_CLOCK,
+    KEYS,
+    echo_times,
+    launched,
+    names_typed_and_erased,
+    open_timed,
+    press,
+    projector,
+)
+from .timing import Row, process_and_port, server
 
-KEYS = 30
-# The machine's speed drifts, so the short measurements are repeated all through the long one.
-SLIDES_A_ROUND = 12
-MS_BETWEEN_KEYS = 170  # a brisk typist
-# Added before the page's own listener, which may repaint at once.
-KEY_CLOCK = 'addEventListener("keydown", (event) => { window.down = event.timeStamp; }, true)'
-ECHO = "<input id=prefix oninput='echo.textContent = this.value'><p id=echo class=slide>"
-# A message posted from an animation frame arrives once that frame has been drawn.
-STOPWATCH = """() => {
-  window.times = [];
-  window.down = null;
-  new MutationObserver((changes) => {
-    const isRepaint = changes.some(({ target }) =>
-      (target.closest ? target : target.parentElement)?.closest("[data-region], #echo"));
-    if (down === null || !isRepaint) return;
-    const start = down;
-    down = null;
-    requestAnimationFrame(() => {
-      const channel = new MessageChannel();
-      channel.port1.onmessage = () => times.push((performance.now() - start) / 1000);
-      channel.port2.postMessage(0);
-    });
-  }).observe(document.querySelector(".slide"), {
-    childList: true, characterData: true, attributes: true, subtree: true,
-  });
-}"""
+LANGUAGES = ("en", "zh-Hant")
+# The machine's speed drifts, so the echo page is timed all through a long measurement.
+SLIDES_A_ROUND = 15
+PAGING_ROUNDS = 3
+PHONE_SLOWDOWN, EVERY_NTH_ON_A_PHONE = 4, 4
+BYTES_SENT = """performance.getEntries()
+  .filter(({ name }) => !name.includes("/fonts/") && !name.includes("/parts/"))
+  .reduce((sum, entry) => sum + (entry.transferSize ?? 0), 0)"""
 
-
-def press(page: Page, keys: list[str]) -> list[float]:
-    page.evaluate("times = []")
-    page.wait_for_timeout(400)
-    for key in keys:
-        page.keyboard.press(key)
-        page.wait_for_timeout(MS_BETWEEN_KEYS + random.uniform(0, 17))  # out of step with frames
-    times: list[float] = page.evaluate("times")
-    return times
-
-
-def names_typed_and_erased(rng: random.Random) -> list[str]:
-    keys: list[str] = []
-    while len(keys) < KEYS:
-        name = rng.choice(bundled_names())
-        keys += [*name, *["Backspace"] * len(name)]
-    return keys[:KEYS]
-
-
-def echo_times(page: Page, rng: random.Random) -> list[float]:
-    page.goto("about:blank")
-    page.set_content(ECHO)
-    page.evaluate(KEY_CLOCK)
-    page.evaluate(STOPWATCH)
-    page.focus("#prefix")
-    return press(page, names_typed_and_erased(rng))
+BySlide = dict[str, list[float]]
 
 
 def run() -> Iterator[Row]:
-    rng, slides = random.Random(), shipped.lecture().entries
-    with server() as port, sync_playwright() as playwright:
-        path = chromium.find(playwright.chromium.executable_path)
-        browser = playwright.chromium.launch(executable_path=path, args=chromium.OFFLINE)
-        page = browser.new_page(viewport={"width": 1920, "height": 1080})
-        page.add_init_script(KEY_CLOCK)
+    rng = random.Random()
+    with launched() as browser:
+        with server() as port:
+            page, slides = projector(browser), f"http://127.0.0.1:{port}/slides"
+            page.goto(f"{slides}/title", wait_until="networkidle")
+            yield Row(f"First slide, fonts aside: {page.evaluate(BYTES_SENT) / 1e3:.0f} kB sent", 0)
+            for language in LANGUAGES:
+                yield from typing(page, slides, language, rng)
+            yield from paging(page, slides, rng)
+        yield from on_a_phone(browser, rng)
 
-        def open_slide(slug: str, query: str = "") -> None:
-            page.goto(f"http://127.0.0.1:{port}/slides/{slug}?{query}", wait_until="networkidle")
-            page.evaluate(STOPWATCH)
 
-        open_slide(slides[0].slug)
-        weight = page.evaluate(
-            "performance.getEntries().filter((e) => !e.name.includes('/fonts/') && "
-            "!e.name.includes('/parts/')).reduce((sum, e) => sum + (e.transferSize ?? 0), 0)"
-        )
-        yield Row(f"First slide, fonts aside: {weight / 1000:.0f} kB sent", 0)
+def typing(page: Page, slides: str, language: str, rng: random.Random) -> Iterator[Row]:
+    times: BySlide = {}
+    echoes: list[float] = []
+    for index, entry in enumerate(shipped.lecture().entries):
+        open_timed(page, f"{slides}/{entry.slug}?prefix=&lang={language}")
+        for field in page.locator("#prefix:visible, [name=prompt]").all()[:1]:
+            field.press("End")
+            times[entry.slug] = press(page, names_typed_and_erased(rng))
+        if index % SLIDES_A_ROUND == 0:
+            echoes += echo_times(page, rng)
+    real_gpt2 = times.pop("real-gpt2", None)  # it has a field only once it has been downloaded
+    yield from typical_and_slowest(f"A key, {language}", times, median(echoes))
+    if real_gpt2:
+        yield Row(f"A key, {language}: real GPT-2", median(real_gpt2), "echo page", median(echoes))
 
-        typing, prompting = {}, {}
-        echoes: list[float] = []
-        turns: list[float] = []
-        clicks: list[float] = []
-        moves: list[float] = []
-        for index, entry in enumerate(slides):
-            open_slide(entry.slug, "prefix=")
-            if page.is_visible("#prefix"):
-                page.focus("#prefix")
-                typing[entry.slug] = press(page, names_typed_and_erased(rng))
-            elif page.is_visible("[name=prompt]"):
-                page.wait_for_selector("[data-pending]", state="detached")
-                page.focus("[name=prompt]")
-                page.keyboard.press("End")
-                prompting[entry.slug] = press(page, names_typed_and_erased(rng))
-            if index % SLIDES_A_ROUND == 0:
-                echoes += echo_times(page, rng)
-                open_slide(slides[1].slug)
-                turns += press(page, ["ArrowDown"] * KEYS)
-                open_slide(slides[1].slug)
-                clicks += press(page, ["PageDown"] * KEYS)
-                open_slide("sampling")
-                page.focus("#temperature")
-                moves += press(page, ["ArrowUp"] * (KEYS // 2) + ["ArrowDown"] * (KEYS // 2))
 
+def paging(page: Page, slides: str, rng: random.Random) -> Iterator[Row]:
+    entries, echoes = shipped.lecture().entries, []
+    turns: dict[str, BySlide] = {"ArrowDown": defaultdict(list), "ArrowUp": defaultdict(list)}
+    for _ in range(PAGING_ROUNDS):
+        echoes += echo_times(page, rng)
+        open_timed(page, f"{slides}/{entries[0].slug}")
+        for key, found in turns.items():
+            times = press(page, [key] * (len(entries) - 1))
+            for slug, time in zip(page.evaluate("slugs"), times, strict=True):
+                found[slug].append(time)
+    steps: BySlide = {}
+    for entry in entries:
+        open_timed(page, f"{slides}/{entry.slug}?stage=0")
+        if page.locator(".slide [data-stages]:not([data-endless])").count():
+            steps[entry.slug] = press(page, ["]", "["] * PAGING_ROUNDS)
+    open_timed(page, f"{slides}/sampling")
+    page.focus("#temperature")
+    moves = press(page, ["ArrowUp"] * KEYS + ["ArrowDown"] * KEYS)
     echo = median(echoes)
-    medians = {slug: median(times) for slug, times in typing.items()}
+    yield from typical_and_slowest("A turn forward", turns["ArrowDown"], echo)
+    yield from typical_and_slowest("A turn back", turns["ArrowUp"], echo)
+    yield from typical_and_slowest("A step of a figure", steps, echo)
+    yield Row("Moving the temperature", median(moves), "echo page", echo)
+
+
+def on_a_phone(browser: Browser, rng: random.Random) -> Iterator[Row]:
+    page = browser.new_page(viewport={"width": 390, "height": 844}, is_mobile=True, has_touch=True)
+    page.add_init_script(KEY_CLOCK)
+    slowed = page.context.new_cdp_session(page)
+    slowed.send("Emulation.setCPUThrottlingRate", {"rate": PHONE_SLOWDOWN})
+    entries = [e for e in shipped.lecture().entries if "prefix" in e.slide.facts.inputs]
+    times: BySlide = {}
+    with process_and_port(str(SHARE)) as (_, port):
+        name, cookie = join(port).split("=", 1)
+        url = f"http://{STUDENT}:{port}"
+        page.context.add_cookies([{"name": name, "value": cookie, "url": url}])
+        for entry in entries[::-EVERY_NTH_ON_A_PHONE]:
+            open_timed(page, f"{url}/slides/{entry.slug}?prefix=")
+            page.focus("#prefix")
+            times[entry.slug] = press(page, names_typed_and_erased(rng))
+    yield from typical_and_slowest("A key on a phone", times, median(echo_times(page, rng)))
+
+
+def typical_and_slowest(what: str, times: BySlide, echo: float) -> Iterator[Row]:
+    medians = {slug: median(found) for slug, found in times.items()}
     slowest = max(medians, key=medians.__getitem__)
-    yield Row("A key: typical slide", median(medians.values()), "echo page", echo)
-    yield Row("A key: its p95", median(map(p95, typing.values())), "echo page", echo)
-    yield Row(f"A key: slowest slide ({slowest})", medians[slowest], "echo page", echo)
-    for slug, times in prompting.items():
-        yield Row(f"A key in the text of {slug}", median(times), "echo page", echo)
-    others = {"Turning a page": turns, "A clicker’s press": clicks, "Moving the temperature": moves}
-    for what, times in others.items():
-        yield Row(what, median(times), "echo page", echo)
-        yield Row(f"{what}: p95", p95(times), "echo page", echo)
+    yield Row(f"{what}: typical slide", median(medians.values()), "echo page", echo)
+    yield Row(f"{what}: slowest ({slowest})", medians[slowest], "echo page", echo)

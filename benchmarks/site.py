@@ -15,13 +15,12 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 from zipfile import ZipFile
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser
 
 from microgpt_talk import shipped
-from microgpt_talk.export import chromium
 from microgpt_talk.export.site.downloads import downloads
 
-from .page import KEY_CLOCK, STOPWATCH, echo_times, names_typed_and_erased, press
+from .stopwatch import STOPWATCH, echo_times, launched, names_typed_and_erased, press, projector
 from .timing import COMMAND, Row
 
 ROUNDS = 3
@@ -38,6 +37,11 @@ FIRST_ANSWER = """new MutationObserver(() => {
   if (document.querySelector("figcaption")?.textContent.includes("“ann”"))
     window.ready ??= performance.now();
 }).observe(document, { childList: true, characterData: true, subtree: true });"""
+# What the browser calls a long task holds the page for 50 ms or more.
+LONG_TASKS = """window.longTasks = [];
+addEventListener("load", () => new PerformanceObserver((found) => {
+  longTasks.push(...found.getEntries().map((task) => task.duration));
+}).observe({ type: "longtask" }));"""
 TRAIN = """async () => {
   const { request, subscribe } = await import(new URL("static/js/transport.js", document.baseURI));
   await request("api/lists/names");  // as the dialog does when it opens
@@ -95,14 +99,12 @@ def seconds_until_ready(browser: Browser, url: str) -> float:
 
 
 def run() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as scratch, launched() as browser:
         folder = Path(scratch)
         subprocess.run(
             [*COMMAND, "export", "site", folder / "talk"], check=True, capture_output=True
         )
         write_bare_pyodide(folder / "bare")
-        path = chromium.find(playwright.chromium.executable_path)
-        browser = playwright.chromium.launch(executable_path=path, args=chromium.OFFLINE)
         with hosting(folder) as (url, asked):
             yield from starting(browser, url, asked)
             yield from once_live(browser, f"{url}talk/")
@@ -123,8 +125,8 @@ def starting(browser: Browser, url: str, asked: list[Path]) -> Iterator[Row]:
 
 def once_live(browser: Browser, url: str) -> Iterator[Row]:
     rng, medians = random.Random(), []
-    page = browser.new_page(viewport={"width": 1920, "height": 1080}, service_workers="block")
-    page.add_init_script(KEY_CLOCK)
+    page, blocks = projector(browser), []
+    page.add_init_script(LONG_TASKS)
     entries = [e for e in shipped.lecture().entries[1:] if "prefix" in e.slide.facts.inputs]
     for entry in entries[::EVERY_NTH_SLIDE]:
         page.goto(f"{url}slides/{entry.slug}/?prefix=")
@@ -133,8 +135,15 @@ def once_live(browser: Browser, url: str) -> Iterator[Row]:
         page.focus("#prefix")
         page.wait_for_timeout(1500)  # its neighbours are drawn for the first time
         medians.append(median(press(page, names_typed_and_erased(rng))))
+        blocks += page.evaluate("longTasks")
     runs = [page.evaluate(TRAIN) for _ in range(ROUNDS)]
+    blocks += page.evaluate("longTasks")
     echo = median(echo_times(page, rng))
     yield Row("Site, a key: typical slide", median(medians), "echo page", echo)
+    longest = max(blocks, default=0) / 1000
+    yield Row(
+        f"Site, tasks that block the page, starting and training: {len(blocks)}", longest
+    )
+    yield Row("Site, `gist`, 1,000 steps, the first time", runs[0][0])
     yield Row("Site, `gist`, 1,000 steps", median(steps for steps, _ in runs))
     yield Row("Site, `gist`, from the click to the saved model", median(whole for _, whole in runs))
