@@ -37,6 +37,7 @@ class Facts(BaseModel, frozen=True, extra="forbid"):
     # For an edited program, as excerpts: see `edited.py`.
     assumes: tuple[str, ...] = ()  # lines that the figure redoes, and does not light
     follows: tuple[str, ...] = ()  # lines that the figure is true of, whatever they say
+    runs_shipped_edits: bool = False  # and never the file that the command line gave
 
 
 @dataclass(frozen=True)

@@ -87,11 +87,15 @@ def listing_frame(templates: Templates, unit: Unit, view: View) -> Frame:
 def _mark(templates: Templates, view: View, slide: Slide | None = None) -> Markup:
     if not (view.program.is_edited or view.own_program or view.trained.trained_with):
         return Markup()
-    # The last chapter's text models are not gpt.py.
-    is_bystander = (
-        slide and slide.chapter.name == TEXT_CHAPTER and "model" not in slide.facts.inputs
-    )
+    is_bystander = slide and _runs_other_code(slide, view)
     return Markup(templates.render("edited/mark.html", view=view, is_bystander=is_bystander))
+
+
+def _runs_other_code(slide: Slide, view: View) -> bool:
+    """The last chapter's text models are not gpt.py, and the shipped edits are not the user's."""
+    if slide.facts.runs_shipped_edits:
+        return view.program_name == view.own_program
+    return slide.chapter.name == TEXT_CHAPTER and "model" not in slide.facts.inputs
 
 
 def _regions(exports: Any) -> dict[str, str]:

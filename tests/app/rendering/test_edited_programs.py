@@ -27,8 +27,9 @@ import student_edits
 import talks
 
 MODEL = model_file.shipped("talk")
-# The others run text models, which are not gpt.py.
+# The others run the shipped edits, or text models, and say so.
 SLUGS = [s for s in talks.SLUGS if talks.slide(s).chapter.name != "gpt2" or s == "bigram"]
+SLUGS.remove("change-the-code")
 TESTED_BELOW = ("new-matrix", "new-variables", "renamed", "leaky-relu")
 PRINTED = re.compile(r"[+−-]?\d+\.?(\d*)(%?)")
 
@@ -183,7 +184,11 @@ def test_a_slide_about_other_lines_keeps_its_words():
     talk = shipped.talk(Library())
     before, after = regions(talk, "qkv"), regions(talk, "qkv", program="gelu")
     assert words(before["takeaway"]) == words(after["takeaway"])
-    assert "does not act here" in regions(talk, "scaling-up", program="gelu")["heading"]
+
+
+@pytest.mark.parametrize("slug", ["scaling-up", "change-the-code"])
+def test_a_slide_that_runs_other_code_says_so(slug):
+    assert "does not act here" in regions(talk_on(student_edits.program("greedy")), slug)["heading"]
 
 
 def test_a_figure_whose_variable_is_gone_shows_those_that_there_are():
