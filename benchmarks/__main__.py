@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-GROUPS = ("page", "serving", "hall", "training", "edits", "scale", "gpt2", "site")
+GROUPS = ("page", "serving", "first_visit", "hall", "training", "edits", "scale", "gpt2", "site")
 
 print("| What | Time | Baseline, same run | Ratio |\n|---|---|---|---|")
 for group in sys.argv[1:] or GROUPS:

@@ -1,8 +1,9 @@
 """Where a request's work is done, so that nobody waits for somebody else's model.
 
 A shipped model takes milliseconds, and a thread would add a tenth to that, so it stays on the
-event loop. Other models get a thread. Large ones share one thread: side by side, their memory
-would add up, and each would take its share of the interpreter from the loop.
+event loop, but for a first visit, which may measure a whole list. That and other models get a
+thread. Large ones share one thread: side by side, their memory would add up, and each would take
+its share of the interpreter from the loop.
 """
 
 import asyncio
@@ -15,6 +16,7 @@ from typing import TypeVar
 from starlette.concurrency import run_in_threadpool
 
 from microgpt.errors import InputError
+from microgpt.store.caches import SizedCache
 from microgpt.store.model import Model
 from microgpt.store.model_file import SHIPPED
 from microgpt.tracing.trace import step_bytes
@@ -25,10 +27,12 @@ from ..store.library import Library
 
 MOST_SMALL_PARAMETERS = 200_000
 MOST_SMALL_STEP_BYTES = 100_000
+QUICK_TO_CHANGE = ("prefix", "position", "stage", "temperature")  # no list is measured for these
 
 Result = TypeVar("Result")
 
 _large_models = ThreadPoolExecutor(1, "large-models")
+_visited: SizedCache[bool] = SizedCache(1000)
 
 
 def is_large(model: Model) -> bool:
@@ -60,8 +64,13 @@ async def in_turn(
 
 async def respond(talk: Talk, path: str, query: Mapping[str, str]) -> Reply:
     is_slow, models = talk.demands(path, query)
-    is_slow = is_slow or talk.is_edited(query)
-    return await in_turn(talk.library, models, partial(talk.respond, path, query), is_slow=is_slow)
+    lasting = frozenset(item for item in query.items() if item[0] not in QUICK_TO_CHANGE)
+    visit = hash((path, lasting, talk.language.tag, *models))
+    is_slow = is_slow or talk.is_edited(query) or not _visited.get(visit)
+    reply = await in_turn(talk.library, models, partial(talk.respond, path, query), is_slow=is_slow)
+    if reply.status == 200:
+        _visited.put(visit, True)
+    return reply
 
 
 def _all_ship(models: Sequence[str]) -> bool:

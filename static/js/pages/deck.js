@@ -4,6 +4,7 @@ import { Bar } from "../controls/bar.js";
 import { Clicker, leaveField } from "../controls/clicker.js";
 import { Cover } from "../controls/cover.js";
 import { holdTheScreen } from "../controls/fullscreen.js";
+import { standInWhileWaiting } from "../controls/interim.js";
 import { listenToKeys, listKeys } from "../controls/keys.js";
 import { Laser } from "../controls/laser.js";
 import { LiveFigure } from "../controls/live-figure.js";
@@ -60,6 +61,7 @@ const cover = new Cover(sync, is("presenter"));
 const zoom = new Zoom(stage, session, sync, isPhone);
 const laser = new Laser(stage, sync);
 mirror(stage, figure, sync);
+standInWhileWaiting(stage.querySelector(".interim"), session);
 let trainer;
 
 function showDialog(id) {

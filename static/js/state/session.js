@@ -76,6 +76,15 @@ export class Session extends EventTarget {
     return this.#shown.slug === this.slug && this.#shown.query === this.query;
   }
 
+  /** What is shown is another slide, or has another model's numbers. */
+  get awaitsAnotherFigure() {
+    const { slug, query } = this.#shown;
+    if (this.#offline || this.isUpToDate) return false;
+    return (
+      slug !== this.slug || new URLSearchParams(query).get("model") !== this.params.get("model")
+    );
+  }
+
   /** The fields that mean the same on any page. */
   get lastingQuery() {
     return this.#only(this.fields.shared);

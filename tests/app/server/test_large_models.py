@@ -185,7 +185,9 @@ def test_no_shipped_model_is_large():
 @pytest.mark.parametrize(
     "path", ["/parts/slides/mlp", "/slides/mlp", "/lab", "/presenter", "/", "/parts/read/mlp"]
 )
-def test_only_shipped_models_are_drawn_on_the_event_loop(client, large, monkeypatch, path):
+def test_only_a_shipped_models_later_keys_are_drawn_on_the_event_loop(
+    client, large, monkeypatch, path
+):
     threads, real = [], Talk.respond
 
     def respond(self, path, query):
@@ -195,11 +197,17 @@ def test_only_shipped_models_are_drawn_on_the_event_loop(client, large, monkeypa
 
     monkeypatch.setattr(Talk, "respond", respond)
     asked = [f"{path}?model={model}" for model in ("talk", "deep", large)]
-    for url in (*asked, f"/lab/compare?other={large}"):
+    for url in (
+        f"{asked[0]}&prefix=a",
+        *asked,
+        f"{asked[0]}&step=0",
+        f"/lab/compare?other={large}",
+    ):
         assert client.get(f"{url}&seed=7").status_code == 200
-    first_shipped, small, first_large, second_large = threads
-    assert first_shipped is client.portal.call(threading.current_thread)
-    assert len({first_shipped, small, first_large}) == 3
+    first_visit, next_key, small, first_large, another_step, second_large = threads
+    assert next_key is client.portal.call(threading.current_thread)
+    assert next_key not in (first_visit, another_step)
+    assert len({next_key, small, first_large}) == 3
     assert first_large is second_large
 
 
