@@ -141,9 +141,7 @@ def once_live(browser: Browser, url: str) -> Iterator[Row]:
     echo = median(echo_times(page, rng))
     yield Row("Site, a key: typical slide", median(medians), "echo page", echo)
     longest = max(blocks, default=0) / 1000
-    yield Row(
-        f"Site, tasks that block the page, starting and training: {len(blocks)}", longest
-    )
+    yield Row(f"Site, tasks that block the page, starting and training: {len(blocks)}", longest)
     yield Row("Site, `gist`, 1,000 steps, the first time", runs[0][0])
     yield Row("Site, `gist`, 1,000 steps", median(steps for steps, _ in runs))
     yield Row("Site, `gist`, from the click to the saved model", median(whole for _, whole in runs))

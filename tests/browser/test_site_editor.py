@@ -44,6 +44,10 @@ def test_an_exercise_and_an_edit_from_the_first_key_to_the_slides(visit, exporte
     page.keyboard.press("Tab")
     expect(field).not_to_be_focused()
 
+    page.locator("a[hreflang=zh-Hant]").click()
+    expect(page.locator("h1")).to_have_text("內積")
+    expect(field).to_have_value(re.compile("for x, y in zip"))
+
     page.goto(f"{exported}code/")
     run(page, UNSCALED, "Every slide now runs")
     run(

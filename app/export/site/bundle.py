@@ -6,6 +6,7 @@ import json
 import shutil
 import tarfile
 from collections import defaultdict
+from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
@@ -23,7 +24,6 @@ PACKAGES = (*OURS, "microgpt_talk.slides", "microgpt_talk.templates")
 NOT_OURS_TO_RUN = ("__pycache__", ".*", "cli", "export", "server", "starter", "static")
 NOT_FOR_RUNNING = {"tests", "include", "f2py", "_pyinstaller", "_examples"}
 SUFFIXES_NOT_FOR_RUNNING = (".pyi", ".pxd", ".a", ".c", ".typed", "linux-gnu.so")
-LATE_PACKAGE = "microgpt_talk/exercises"
 MODULE_SUFFIXES = (".py", ".pyc", ".so")
 DATA_SUFFIXES = (model_file.SUFFIX, ".npz", TEMPLATE_SUFFIX, READY_SUFFIX)
 FIRST = "first.gzip"  # hosts give a name that ends in .gz a meaning of their own
@@ -78,19 +78,20 @@ def _is_for_running(name: str) -> bool:
 
 
 def _archives(tree: Path, needed: set[str]) -> dict[str, bytes]:
-    """What the first answer needs is in one. The rest has one a library, or one a file."""
+    """What the first answer needs is in one. The rest has one a package, or one a file."""
     names = files_in(tree)
     replaced = {name.removesuffix("c") for name in names if name.endswith(".pyc")}
     in_use = {name.partition("/")[0] for name in needed}
     libraries = {name.partition("/")[0] for name in names if name.endswith("/__init__.py")}
     libraries = (libraries | {LATE_STANDARD_LIBRARY}) - {*OURS, "lecture"}
+    late_packages = _our_packages(names) - _our_packages(needed)
     groups, index = defaultdict(list), {}
     for name in (name for name in names if name not in replaced):
         path, archive = PurePosixPath(name), FIRST
         top, is_module = path.parts[0], path.suffix in MODULE_SUFFIXES
         if needed.isdisjoint([name, str(path.with_suffix(".py"))]):
-            if path.is_relative_to(LATE_PACKAGE):
-                archive = index[LATE_PACKAGE.replace("/", ".")] = "late/exercises.zip"
+            if is_module and (package := ".".join(path.parts[:2])) in late_packages:
+                archive = index[package] = f"late/{package}.zip"
             elif top in libraries and (is_module or top not in in_use):
                 archive = f"late/{top}.zip"
                 if is_module:
@@ -103,6 +104,12 @@ def _archives(tree: Path, needed: set[str]) -> dict[str, bytes]:
     first = gzip.compress(_zipped(tree, [*groups.pop(FIRST), LATE_INDEX], ZIP_STORED), mtime=0)
     late = {archive: _zipped(tree, members, ZIP_DEFLATED) for archive, members in groups.items()}
     return {FIRST: first, **late}
+
+
+def _our_packages(names: Iterable[str]) -> set[str]:
+    """Such as `microgpt.training`, for those whose `__init__.py` is among these files."""
+    paths = (name.split("/") for name in names)
+    return {".".join(p[:2]) for p in paths if p[0] in OURS and p[2:] == ["__init__.py"]}
 
 
 def _module_at(path: PurePosixPath) -> str:

@@ -259,6 +259,12 @@ def test_the_servers_pages_give_the_task_and_the_commands_but_no_editor():
     assert talk.respond("/exercises/nope").status == 404
 
 
+def test_a_verdict_and_its_advice_are_translated():
+    told = verdict_on("dot", answer("dot", ("+=", "="))).fault
+    said = shipped.catalogue().languages["zh-Hant"].said(told)
+    assert re.findall("[a-z]{2,}", said) == ["dot"]
+
+
 def test_the_article_links_a_slides_exercise():
     article = shipped.talk(Library()).respond("/read", {"lecture": "short"}).text
     expected = [name for name, e in EXERCISES.items() if e.slide in shipped.lecture("short")]
