@@ -7,6 +7,7 @@ import shlex
 import tempfile
 import textwrap
 from argparse import Namespace
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from random import Random
@@ -62,14 +63,18 @@ def _check(exercise: Exercise, path: Path) -> int:
             program = program_in(file.read(MOST_BYTES + 1))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    fault, line, printed = _in_another_process(exercise.name, program)
-    if not fault:
-        print(f"{path}: that is right, on every input that was tried.")
-        return RIGHT
-    if printed:
-        print(f"Your code printed:\n{printed.rstrip()}\n")
-    print(f"{path}, line {line}:" if line else f"{path}:", fault.rstrip())
-    return WRONG
+    verdict = _in_another_process(exercise.name, program)
+    with suppress(BrokenPipeError):  # which would end the command with status 0, a pass
+        print(_report(path, verdict))
+    return WRONG if verdict.fault else RIGHT
+
+
+def _report(path: Path, verdict: Verdict) -> str:
+    if not verdict.fault:
+        return f"{path}: that is right, on every input that was tried."
+    printed = verdict.printed and f"Your code printed:\n{verdict.printed.rstrip()}\n\n"
+    where = f"{path}, line {verdict.line}" if verdict.line else path
+    return f"{printed}{where}: {verdict.fault.rstrip()}"
 
 
 def _in_another_process(name: str, program: Program) -> Verdict:

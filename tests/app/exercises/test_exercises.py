@@ -1,6 +1,8 @@
 """Each check passes right answers however they are written, and names the usual mistakes."""
 
 import re
+import subprocess
+import sys
 import textwrap
 from random import Random
 
@@ -302,3 +304,11 @@ def test_code_that_escapes_the_check_does_not_pass(
     (file := tmp_path / "mine.py").write_text(filled("dot", code).text)
     assert exercise_command("check", "dot", file) == 1
     assert told in capsys.readouterr().out
+
+
+def test_a_wrong_answer_fails_even_if_nobody_reads_why(tmp_path):
+    (file := tmp_path / "mine.py").write_text(EXERCISES["dot"].start.text)
+    command = [sys.executable, "-u", "-m", "microgpt_talk", "exercise", "check", "dot", file]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 1)
