@@ -66,7 +66,8 @@ class Comparison:
         """Each with a line on either side."""
         found: list[list[Row]] = []
         for change in changes:
-            places = [i for i, row in enumerate(self.rows) if row.change is change]
+            own = next(other for other in self.changes if other.numbers == change.numbers)
+            places = [i for i, row in enumerate(self.rows) if row.change is own]
             found.append(self.rows[max(places[0] - 1, 0) : places[-1] + 2])
         return found
 

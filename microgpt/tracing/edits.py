@@ -31,6 +31,11 @@ class Change(NamedTuple):
     removed: list[Line]  # of the original
     added: list[Line]  # of the edited program
 
+    @property
+    def numbers(self) -> list[list[int]]:
+        """These identify it. Its objects do not, as two threads may each have worked it out."""
+        return [[line.number for line in lines] for lines in (self.removed, self.added)]
+
 
 def shipped_edit(name: str) -> Program:
     """One of `EDITS`. Each name always gives the same object."""
