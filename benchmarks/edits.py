@@ -28,7 +28,7 @@ CASES: dict[str, tuple[Edits, int]] = {  # the edit, and how many steps to time
         (("z.relu() if isinstance(z, Value) else max(z, 0.0)", "z if z > 0 else 0.1 * z"),),
         1000,
     ),
-    "its own `train`": ((("lr_t * m_hat / (v_hat**0.5 + 1e-8)", "lr_t * p.grad"),), 200),
+    "its own `train`": ((("lr_t * m_hat / (v_hat**0.5 + 1e-8)", "lr_t * p.grad"),), 500),
 }
 
 

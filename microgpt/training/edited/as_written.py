@@ -146,6 +146,7 @@ class AsWritten:
 
     def blame_for_nan(self, names: Sequence[str]) -> None:
         """Runs a batch again, and stops at the first `Value` that is no number. Always raises."""
+        vars(self.model).pop("losses_of", None)  # a recording has no lines to blame
         value_class = self.module.Value
         own_init = value_class.__init__
         # Minus infinity may be meant, as a mask, so it is blamed only if no NaN is found.

@@ -1,7 +1,9 @@
 """An edited program that is to be trained, and the settings that suit it."""
 
 import random
+from contextlib import suppress
 from dataclasses import dataclass, fields
+from itertools import islice
 from typing import Any
 
 from ...errors import InputError
@@ -10,15 +12,19 @@ from ...recipes import RECIPES, Recipe
 from ...store.caches import cached_property
 from ...store.model import ProgramInfo, storable
 from ...tracing.definitions import MAIN
+from ...tracing.faults import ProgramError
 from ...tracing.program import Program, shipped_program
 from .as_written import LEAST_SECONDS, AsWritten, watched
-from .engines import RecordedEngine, UnrecordableError
+from .engines import OwnLoopEngine, RecordedEngine, UnrecordableError, recorded
+from .own_loop import BackwardTwiceError
 
 QUICK = "quick"
 # (steps, names in each), for a run of ten or twenty seconds.
 RECORDED, CELL_BY_CELL, LINE_BY_LINE = (2000, 32), (1000, 4), (500, 1)
 NOT_IN_TRAINING = {"Config", "GPT.sample", "chances", "draw", MAIN}
 MEASURES = {"GPT.losses_of", "surprise", "log", "Value.log"}
+# Then every `Value` in the graph counts, and none may be left out.
+BACKWARD_TWICE = phrase("it goes backward through one name twice")
 
 
 @dataclass(frozen=True)
@@ -64,7 +70,8 @@ class Edit:
         if isinstance(self._trial, str):
             steps, batch_size = LINE_BY_LINE
         else:
-            steps, batch_size = CELL_BY_CELL if self._trial.is_cell_by_cell else RECORDED
+            is_slower = self._trial.is_cell_by_cell or isinstance(self._trial, OwnLoopEngine)
+            steps, batch_size = CELL_BY_CELL if is_slower else RECORDED
         return RECIPES["talk"].changed(name=QUICK, num_steps=steps, batch_size=batch_size)
 
     @property
@@ -115,9 +122,15 @@ class Edit:
         recipe = self.applied_to(RECIPES["gist"])
         written = AsWritten(self.program, recipe.config, ["a", "b"], random.Random(0))
         try:
-            return RecordedEngine(written, recipe, [["ab"]], min(3, recipe.config.block_size))
+            engine = recorded(written, recipe, [["ab"]], min(3, recipe.config.block_size))
+            if isinstance(engine, OwnLoopEngine):
+                with suppress(ProgramError):  # which the run itself will tell
+                    list(islice(engine.steps(), 2))
         except UnrecordableError as error:
             return error.reason
+        except BackwardTwiceError:
+            return BACKWARD_TWICE
+        return engine
 
 
 def _usual_settings() -> dict[str, Any]:

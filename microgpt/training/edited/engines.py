@@ -15,7 +15,8 @@ from ...store.model import Weights
 from ...tracing.faults import ProgramError
 from ..engines import MOST_SCORED
 from .as_written import AsWritten
-from .recording import KeepsStateError, cannot_be_taken_over, record
+from .own_loop import take_losses_from
+from .recording import THE_LOOP, KeepsStateError, cannot_be_taken_over, record
 from .replay import Replay
 from .symbols import NeedsANumberError
 
@@ -121,6 +122,28 @@ class RecordedEngine:
         return (
             is_same_loss and abs(self._parameters.grad - grad).max() <= TOLERANCE * abs(grad).max()
         )
+
+
+class OwnLoopEngine(RecordedEngine):
+    """For an edited `train`, which keeps the weights in its own `Value`s."""
+
+    def steps(self) -> Iterator[float]:
+        take_losses_from(self._replay, self._written)
+        return self._written.steps(self._batches)
+
+    def weights(self) -> Weights:
+        return self._written.weights()
+
+    def mean_loss(self, names: Sequence[str]) -> float:
+        self._parameters.data[:] = Parameters.copy_of(self.weights()).data
+        return super().mean_loss(names)
+
+
+def recorded(
+    written: AsWritten, recipe: Recipe, batches: list[list[str]], positions: int
+) -> RecordedEngine:
+    engine = OwnLoopEngine if written.program.changed & THE_LOOP else RecordedEngine
+    return engine(written, recipe, batches, positions)
 
 
 def _reason(error: ProgramError) -> str:

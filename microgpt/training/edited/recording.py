@@ -20,9 +20,8 @@ TAKEN_OVER = {
     "children_first",
     "GPT.encode",
     "GPT.losses_of",
-    "GPT.parameters",
-    "GPT.train",
 }
+THE_LOOP = {"GPT.parameters", "GPT.train"}  # if edited, these run as written around a recording
 
 
 class Recording(NamedTuple):

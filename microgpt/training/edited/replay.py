@@ -1,7 +1,7 @@
 """A recording, run forward and backward on arrays."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,9 @@ class Group(NamedTuple):
     operands: Array  # (k, n) rows of the table
     details: Array  # (n,)
     outputs: Array  # (outputs, n) rows of the table
+
+
+Passed = tuple[Group, Array, Array, Given]  # with what went in and what came out
 
 
 class Replay:
@@ -58,17 +61,33 @@ class Replay:
             loss_rows = self._loss_rows[: batch.length]
             total += float(np.vdot(table[loss_rows], is_real))
             if with_gradients:
-                grads = np.zeros(table.shape)
-                grads[loss_rows] = is_real / count
-                for group, x, y, given in reversed(passed):
-                    dx = group.operation.backward(x, y, grads.take(group.outputs, 0), given)
-                    if dx is not None:
-                        add_to_rows(grads, group.operands, dx)
+                self._backward(passed, is_real / count)
         return total / count
 
-    def _forward(
-        self, table: Array, tokens: Array, targets: Array
-    ) -> Iterator[tuple[Group, Array, Array, Given]]:
+    def losses_of(self, name: str) -> tuple[list[float], Callable[[list[float]], Array]]:
+        """One a position, and a function from their gradients to those of the weights."""
+        [batch] = Corpus([name], self._uchars, self._block_size).batches(1)
+        table, weights = np.empty((self._height, 1)), self.weights.data.copy()
+        passed = list(self._forward(table, batch.tokens[:, None], batch.targets[:, None]))
+
+        def gradients_for(of_losses: list[float]) -> Array:
+            self.weights.data[:] = weights
+            self.weights.grad.fill(0)
+            self._backward(passed, np.array(of_losses)[:, None])
+            return self.weights.grad
+
+        return table[self._loss_rows[: batch.length], 0].tolist(), gradients_for
+
+    def _backward(self, passed: list[Passed], of_losses: Array) -> None:
+        length, size = of_losses.shape
+        grads = np.zeros((self._height, size))
+        grads[self._loss_rows[:length]] = of_losses
+        for group, x, y, given in reversed(passed):
+            dx = group.operation.backward(x, y, grads.take(group.outputs, 0), given)
+            if dx is not None:
+                add_to_rows(grads, group.operands, dx)
+
+    def _forward(self, table: Array, tokens: Array, targets: Array) -> Iterator[Passed]:
         table[: len(self._paddings)].T[:] = self._paddings
         for group in self._groups_for(len(tokens)):
             x = table.take(group.operands, 0)

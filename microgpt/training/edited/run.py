@@ -15,8 +15,8 @@ from ..engines import Engine, NumPyEngine, first_weights, in_batches
 from ..fine_tuning import Start
 from ..planning import Plan
 from .as_written import AsWritten
-from .edit import Edit
-from .engines import RecordedEngine, UnrecordableError, WrittenEngine
+from .edit import BACKWARD_TWICE, Edit
+from .engines import UnrecordableError, WrittenEngine, recorded
 
 
 class EditedRun:
@@ -34,7 +34,8 @@ class EditedRun:
     ) -> None:
         self._steps, self.unedited_losses = plan.recipe.config.num_steps, list[float]()
         self._unedited = _unedited(edit, plan, names, start, copy.copy(rng))
-        config, may_hurry = plan.recipe.config, engine != "python"
+        config = plan.recipe.config
+        may_hurry = engine != "python" and edit.obstacle != BACKWARD_TWICE
         program = edit.program.for_config(config)
         self._written = written = AsWritten(program, config, plan.uchars, rng, may_hurry)
         if start:
@@ -45,10 +46,10 @@ class EditedRun:
         self.engine: Engine = WrittenEngine(written, batches)
         if may_hurry and edit.trains_as_gpt_py:
             self.engine = NumPyEngine(plan.recipe, plan.uchars, names, written.weights())
-        elif may_hurry:
+        elif may_hurry and not edit.obstacle:
             positions = min(longest + 1, config.block_size)
             with suppress(UnrecordableError):
-                self.engine = RecordedEngine(written, plan.recipe, batches, positions)
+                self.engine = recorded(written, plan.recipe, batches, positions)
         self.most_scored = self.engine.most_scored
 
     def steps(self) -> Iterator[float]:

@@ -66,8 +66,18 @@ RECORDED = EDITS | {
         ("head_dim**0.5", "c.gain"),
     ),
 }
+OWN_LOOP = {
+    "descent": (("lr_t * m_hat / (v_hat**0.5 + 1e-8)", "lr_t * p.grad"),),
+    "weighted losses": (("sum(losses) /", "sum(z * z * i for i, z in enumerate(losses)) /"),),
+    "a penalty": (("len(losses))", "len(losses) + 0.1 * sum(p * p for p in params))"),),
+    "frozen rows": (("        return params\n", "        return params[8:]\n"),),
+    "tied, and clipped": (
+        in_init('w["lm_head"] = w["wte"]'),
+        ("(p.grad - m[i])", "(min(p.grad, 0.01) - m[i])"),
+    ),
+}
 LINE_BY_LINE = {
-    "train": (("lr_t * m_hat / (v_hat**0.5 + 1e-8)", "lr_t * p.grad"),),
+    "backward twice": (("loss.backward()", "[z.backward() for z in losses]"),),
     "losses_of": (("losses.append(loss_t)", "losses.append(loss_t / n)"),),
     "Value.__mul__": (("(b.data, a.data)", "(b.data, 2 * a.data)"),),
     "backward": (("+= slope * v.grad", "+= 0.9 * slope * v.grad"),),
@@ -89,7 +99,12 @@ ON_NUMPY = {
 }
 CASES = [
     pytest.param(edits, engine, id=name)
-    for engine, group in (("Recorded", RECORDED), ("Written", LINE_BY_LINE), ("NumPy", ON_NUMPY))
+    for engine, group in (
+        ("Recorded", RECORDED),
+        ("OwnLoop", OWN_LOOP),
+        ("Written", LINE_BY_LINE),
+        ("NumPy", ON_NUMPY),
+    )
     for name, edits in group.items()
 ]
 
@@ -125,7 +140,7 @@ def test_an_edit_trains_as_it_does_alone(edits, engine):
     assert bool(edit.obstacle) == (engine == "Written")
 
 
-@pytest.mark.parametrize("edits", [EDITS["no-wpe"], LINE_BY_LINE["train"]])
+@pytest.mark.parametrize("edits", [EDITS["no-wpe"], OWN_LOOP["descent"], LINE_BY_LINE["backward"]])
 def test_held_out_losses_are_the_programs_and_gpt_pys(edits):
     edit = edit_of(*edits)
     model = trained(edit, "talk").model
@@ -196,7 +211,7 @@ def test_a_fault_is_told_with_its_line(edits, code, said, monkeypatch):
     assert code in edit.program.text.split("\n")[raised.value.line - 1]
 
 
-@pytest.mark.parametrize("edits", [EDITS["tied"], LINE_BY_LINE["train"]])
+@pytest.mark.parametrize("edits", [EDITS["tied"], OWN_LOOP["descent"], LINE_BY_LINE["backward"]])
 def test_a_stopped_run_keeps_both_curves(edits):
     edit = edit_of(*edits)
     recipe = choose_recipe("talk", SMALL | {"num_steps": 1000}, NAMES, None, edit)
