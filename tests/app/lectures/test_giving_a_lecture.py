@@ -61,7 +61,7 @@ def test_any_slides_in_any_order_work_everywhere(tmp_path_factory, names):
     ids = re.findall(r'<(?:section|h2) id="([^"]+)"', article)
     assert len(set(ids)) == len(ids)
     assert set(re.findall(r'href="#([^"]+)"', article)) <= set(ids)
-    linked = set(re.findall(r'href="slides/([^"]+)"', article + page("/code")))
+    linked = set(re.findall(r'href="slides/([^"?]+)', article + page("/code")))
     assert linked <= {*talks.SLUGS, *slugs}
     side_trip = page(f"/slides/{min(linked - {'title', *slugs})}")
     assert "Side trip" in side_trip
