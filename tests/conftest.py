@@ -1,11 +1,15 @@
 import json
 import os
+import signal
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 from starlette.testclient import TestClient
+from threadpoolctl import threadpool_limits
 
+from microgpt.gpt2 import pretrained
 from microgpt.lists.bundled import bundled_names
 from microgpt.recipes import RECIPES
 from microgpt.store import model_file
@@ -16,6 +20,18 @@ import talks
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """For this process, and for every one that a test starts."""
+    # Each core has tests of its own to run, and BLAS's threads spin while they wait for it.
+    threadpool_limits(1, "blas")
+    for library in ("OPENBLAS_NUM", "MKL_NUM", "OMP_NUM", "VECLIB_MAXIMUM"):
+        os.environ[f"{library}_THREADS"] = "1"
+    # Many containers set this, and each new Python would then compile the project again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -31,6 +47,21 @@ def pytest_runtest_makereport():
 def empty_data_folder(tmp_path_factory):
     """No test may see, or change, the user's own models."""
     os.environ["MICROGPT_TALK_DATA"] = str(tmp_path_factory.mktemp("data"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_gpt2():
+    """Each `Library` would hash and load the same 550 MB. Any other folder is read every time."""
+    downloaded = cache(pretrained.cached_folder)
+
+    def once(work):
+        remembered = cache(work)
+        return lambda folder: (remembered if folder == downloaded() else work)(folder)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pretrained, "check_contents", once(pretrained.check_contents))
+        patch.setattr(pretrained, "load", once(pretrained.load))
+        yield
 
 
 @pytest.fixture(scope="session")

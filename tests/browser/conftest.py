@@ -3,19 +3,22 @@ import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import partial
 from itertools import count
 from urllib.parse import urlencode
 
 import pytest
+from filelock import FileLock
 from playwright.sync_api import expect, sync_playwright
 from websockets.sync.client import connect
 
 from microgpt_talk.export import chromium
 
 import sites
+import talks
+from firefox_tab import Tab
 
-# Only a failing test waits this long. Speed is for the benchmarks to judge.
-PATIENCE_MS = 30_000
+PATIENCE_MS = talks.PATIENCE * 1000
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -37,15 +40,20 @@ def serve():
 
 @pytest.fixture(scope="session")
 def server():
-    with serving() as url:
+    with serving(program=[talks.SUPPORT / "guess_unhurried.py"]) as url:
         yield url
 
 
 @pytest.fixture(scope="session")
-def exported_folder(tmp_path_factory):
+def exported_folder(tmp_path_factory, worker_id):
+    """The first worker that needs it exports it for all."""
     if not shutil.which("npm"):
         pytest.skip("needs Node.js")
-    return sites.export(tmp_path_factory.mktemp("host") / sites.SUB_PATH)
+    own = tmp_path_factory.getbasetemp()
+    of_this_run = own if worker_id == "master" else own.parent
+    folder = of_this_run / "host" / sites.SUB_PATH
+    with FileLock(of_this_run / "host.lock"):
+        return folder if folder.exists() else sites.export(folder)
 
 
 @pytest.fixture(scope="session")
@@ -69,10 +77,14 @@ def pytest_generate_tests(metafunc):
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        path = chromium.find(playwright.chromium.executable_path)
+        # The shell opens no window round a page, which halves the cost of a short test.
+        shell = shutil.which("chromium-headless-shell")
+        path = shell or chromium.find(playwright.chromium.executable_path)
         if not path:
             pytest.skip("needs Chrome or Chromium")
-        yield playwright.chromium.launch(executable_path=path, args=chromium.OFFLINE)
+        # It would otherwise emulate a GPU, and the shell would set text unlike a whole browser.
+        options = [*chromium.OFFLINE, "--disable-gpu", "--font-render-hinting=none"]
+        yield playwright.chromium.launch(executable_path=path, args=options)
 
 
 @pytest.fixture
@@ -99,12 +111,13 @@ def visit(browser, site):
     assert troubles == []
 
 
-@pytest.fixture
-def firefox(tmp_path):
+@pytest.fixture(scope="module")
+def running_firefox(tmp_path_factory):
     path = shutil.which("firefox-esr") or shutil.which("firefox")
     if not path:
         pytest.skip("needs Firefox")
-    command = [path, "--headless", "--profile", tmp_path, "--remote-debugging-port", "0"]
+    profile = tmp_path_factory.mktemp("firefox")
+    command = [path, "--headless", "--profile", profile, "--remote-debugging-port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             address = next(line.split()[-1] for line in process.stderr if "ws://" in line)
@@ -113,9 +126,17 @@ def firefox(tmp_path):
 
                 def send(method, **params):
                     socket.send(json.dumps({"id": next(ids), "method": method, "params": params}))
-                    return json.loads(socket.recv(60))["result"]
+                    return json.loads(socket.recv(talks.PATIENCE))["result"]
 
                 send("session.new", capabilities={})
                 yield send
         finally:
             process.kill()
+
+
+@pytest.fixture
+def firefox(running_firefox):
+    """Opens tabs, which share nothing with those of another test."""
+    user = running_firefox("browser.createUserContext")
+    yield partial(Tab, running_firefox, user)
+    running_firefox("browser.removeUserContext", **user)

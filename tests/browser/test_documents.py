@@ -1,7 +1,6 @@
 """The article, the listing, exports, printing and pictures."""
 
 import base64
-import io
 import re
 import subprocess
 import sys
@@ -9,10 +8,10 @@ import sys
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
-from pypdf import PdfReader
 
 from microgpt.tracing.program import shipped_program
 
+import pdfs
 import talks
 
 SLIDES = talks.ENTRIES
@@ -33,10 +32,6 @@ def window(width, height=844):
     return {"viewport": {"width": width, "height": height}}
 
 
-def text_of(pdf):
-    return re.sub(r"\s", "", "".join(p.extract_text() for p in PdfReader(io.BytesIO(pdf)).pages))
-
-
 def expect_whole(figure):
     room = figure.bounding_box()
     panels = [panel.bounding_box() for panel in figure.locator(".panel > svg").all()]
@@ -51,12 +46,11 @@ def export(*words):
 
 
 def expect_a_page_a_slide(content):
-    pages = PdfReader(io.BytesIO(content)).pages
-    texts = [re.sub(r"\s", "", page.extract_text()) for page in pages]
-    assert len(pages) == len(SLIDES)
-    for slide, text, page in zip(SLIDES, texts, pages, strict=True):
+    texts = pdfs.texts(content)
+    assert len(texts) == len(SLIDES)
+    for slide, text in zip(SLIDES, texts, strict=True):
         assert slide.title.replace(" ", "") in text
-        assert not page.images
+    assert not pdfs.has_a_picture(content)
     return texts
 
 
@@ -114,7 +108,7 @@ def test_the_printed_article_is_up_to_date_out_of_sight_too(visit):
     page = visit("/read", lecture="short", prefix="emm")
     with page.expect_response("**/parts/slides/**"):
         page.locator("#prefix").fill("zo")
-    text = text_of(page.pdf())
+    text = "".join(pdfs.texts(page.pdf()))
     assert "“o”" in page.locator("#one-head figure").text_content()
     assert "after“zo”" in text
     assert "“emm”" not in text

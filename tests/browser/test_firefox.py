@@ -6,7 +6,6 @@ import sys
 import pytest
 
 import talks
-from firefox_tab import Tab
 
 PAGE_UP, PAGE_DOWN, ENTER, F5 = "\ue00e", "\ue00f", "\ue006", "\ue035"
 SLUG = "document.querySelector('main.slide').dataset.slug"
@@ -15,7 +14,7 @@ BLANK = "String(document.querySelector('#blank').open)"
 
 
 def test_the_deck_pages_and_updates_in_firefox(firefox, site):
-    tab = Tab(firefox, site)
+    tab = firefox(site)
     tab.press(f"{PAGE_DOWN}/finn")
     tab.expect("document.querySelector('figure').textContent", "give it “finn”")
     tab.expect("location.href", f"{site}slides/names?prefix=finn")
@@ -26,7 +25,7 @@ def test_the_deck_pages_and_updates_in_firefox(firefox, site):
 
 def test_a_clicker_gives_the_talk_in_firefox(firefox, site):
     before, _, after = talks.SLUGS[talks.SLUGS.index("one-head") - 1 :][:3]
-    tab = Tab(firefox, f"{site}slides/{before}")
+    tab = firefox(f"{site}slides/{before}")
     tab.read("window.mark = 'not reloaded'")
     tab.press(PAGE_DOWN)
     tab.expect(SLUG, "one-head")
@@ -48,15 +47,15 @@ def test_a_clicker_gives_the_talk_in_firefox(firefox, site):
 
 
 def test_the_speaker_view_is_the_rooms_screen_in_firefox(firefox, site):
-    deck = Tab(firefox, f"{site}slides/one-head")
-    speaker = Tab(firefox, f"{site}presenter")
+    deck = firefox(f"{site}slides/one-head")
+    speaker = firefox(f"{site}presenter")
     speaker.expect(SLUG, "one-head")
     speaker.press("b")
     deck.expect(BLANK, "true")
     speaker.press(PAGE_UP)
     deck.expect(BLANK, "false")
     deck.expect(DIMMED, "true")
-    firefox("browsingContext.reload", context=deck.id, wait="complete")
+    deck.send("browsingContext.reload", context=deck.id, wait="complete")
     deck.press("b")
     speaker.expect("document.body.dataset.cover", "blank")
 
@@ -64,6 +63,6 @@ def test_the_speaker_view_is_the_rooms_screen_in_firefox(firefox, site):
 def test_an_exported_file_pages_in_firefox(firefox, tmp_path):
     command = [sys.executable, "-m", "microgpt_talk", "export", "html", tmp_path / "talk.html"]
     subprocess.run(command, check=True, capture_output=True)
-    tab = Tab(firefox, (tmp_path / "talk.html").as_uri())
+    tab = firefox((tmp_path / "talk.html").as_uri())
     tab.press(PAGE_DOWN)
     tab.expect("location.hash", f"#{talks.SLUGS[1]}")

@@ -53,7 +53,7 @@ def test_a_site_loads_only_the_language_in_use(visit, exported):
         page, asked = visit("relu", at=exported, lang=tag), []
         page.context.on("request", lambda request, asked=asked: asked.append(request.url))
         page.keyboard.press("ArrowDown")
-        page.wait_for_selector("html[data-python=live]", timeout=120_000)
+        page.wait_for_selector("html[data-python=live]")
         frames = [url for url in asked if "/parts/" in url]
         assert frames
         assert all(url.endswith(".zh-Hant.json") == is_chinese for url in frames)

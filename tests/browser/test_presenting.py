@@ -93,8 +93,9 @@ def test_a_slow_reply_never_leaves_a_stale_figure(visit):
     page.route("**/parts/slides/one-job", lambda route: None)  # no guess is answered
     page.route(re.compile(r"prefix=f$"), lambda route: held.append(route))
     prefix(page).press_sequentially("finn", delay=30)
+    while not held:
+        page.wait_for_timeout(10)
     page.wait_for_timeout(200)  # time for any later request to overtake the held one
-    assert held
     for slow in held:
         slow.continue_()
     expect_letters(page, "finn")

@@ -1,16 +1,15 @@
 """Joining a class by its code, and the lecturer's say over a model that recites."""
 
-import io
 import sys
 
 import pytest
 from playwright.sync_api import expect
-from pypdf import PdfReader
 
 from microgpt.recipes import RECIPES
 from microgpt.training.run import train
 from microgpt_talk.store.library import Library
 
+import pdfs
 import talks
 
 pytestmark = pytest.mark.skipif(sys.platform == "darwin", reason="macOS has no 127.0.0.2")
@@ -57,8 +56,8 @@ def test_a_reciting_model_reaches_phones_and_paper_only_by_consent(visit, talk):
     expect(student.locator("#model")).to_have_value("talk")
     expect(lecturer.locator("#withheld")).to_be_hidden()
 
-    [page] = PdfReader(io.BytesIO(lecturer.pdf())).pages
-    assert "recites" in page.extract_text()
+    [text] = pdfs.texts(lecturer.pdf())
+    assert "recites" in text
 
     lecturer.get_by_role("button", name="Not shared").click()
     lecturer.get_by_role("button", name="Share it anyway").click()

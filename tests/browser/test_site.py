@@ -22,7 +22,6 @@ from microgpt_talk.store.library import Library
 
 import sites
 import talks
-from firefox_tab import Tab
 
 NAMES = "zoë\nbo\nkim\nquillon"
 # The site's GPT-2 has other controls. A slide's numbers are in these regions.
@@ -98,7 +97,7 @@ def test_every_slide_has_the_servers_numbers(visit, exported, servers_words):
 def test_firefox_has_the_same_numbers_trains_and_asks_no_other_host(
     firefox, exported, servers_words
 ):
-    tab = Tab(firefox, f"{exported}slides/one-job/")
+    tab = firefox(f"{exported}slides/one-job/")
     tab.press("/finn")
     tab.expect("document.querySelector('figure').textContent", "finn")
     assert differences(sites_words(tab.read), servers_words) == {}
@@ -239,6 +238,7 @@ def test_only_a_figure_may_be_framed_and_its_snippet_works(visit, site, tmp_path
     whole = f'<iframe id="whole" src="{site}slides/one-job"></iframe>'
     (course / "index.html").write_text(f"<meta charset=utf-8>{snippet * 2}{whole}", "utf-8")
     with sites.hosting(course) as url, page.context.browser.new_context() as context:
+        context.set_default_timeout(talks.PATIENCE * 1000)
         host = context.new_page()
         host.goto(url)
         assert host.workers == []
@@ -261,10 +261,11 @@ def test_after_one_visit_it_works_offline_until_a_new_export_replaces_it_whole(b
         private = (b"Quillon", b"class-7b", bytes(tmp_path))
         assert not [secret for secret in private if secret in content], name
     with browser.new_context() as context:
+        context.set_default_timeout(talks.PATIENCE * 1000)
         page = context.new_page()
         with sites.hosting(folder) as url:
             page.goto(url)
-            page.wait_for_function("() => navigator.serviceWorker.controller", timeout=120_000)
+            page.wait_for_function("() => navigator.serviceWorker.controller")
             [old] = page.evaluate("caches.keys()")
             context.set_offline(True)
             page.goto(f"{url}slides/one-job?prefix=ann&model=gist")
@@ -275,7 +276,7 @@ def test_after_one_visit_it_works_offline_until_a_new_export_replaces_it_whole(b
             sites.export(folder, "--lecture", "short")
             page.evaluate("navigator.serviceWorker.ready.then((found) => found.update())")
             page.evaluate("navigator.serviceWorker.ready.then((found) => { window.found = found })")
-            page.wait_for_function("() => found.waiting", timeout=120_000)
+            page.wait_for_function("() => found.waiting")
             page.reload(wait_until="commit")
             expect(page.locator("#overview .lecture")).to_have_attribute("data-name", "short")
             expect_letters(page, "ann")

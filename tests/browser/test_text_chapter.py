@@ -35,9 +35,9 @@ def test_a_hung_download_is_cancelled_and_a_damaged_one_repaired(
         with serve(program=[SMALL_GPT2]) as url:
             page, hub.hangs = visit("real-gpt2", at=url), True
             page.get_by_role("button", name="Download GPT-2").click()
-            assert hub.has_hung.wait(60)
+            assert hub.has_hung.wait(talks.PATIENCE)
             page.get_by_role("button", name="Cancel the download").click()
-            assert hub.was_dropped.wait(60)
+            assert hub.was_dropped.wait(talks.PATIENCE)
             expect(page.locator("figcaption")).to_contain_text("absent")
             assert not list(hub.cache.glob("blobs/*"))
             hub.hangs = False
@@ -57,9 +57,9 @@ def test_real_gpt2_loads_predicts_and_continues(visit, serve):
         pytest.skip("needs GPT-2: microgpt-talk download gpt2")
     with serve("--gpt2", folder) as url:
         page = visit("real-gpt2", at=url, prompt="One, two, three,", temperature=0)
-        expect(page.locator("figcaption")).to_contain_text("expects ·four", timeout=60_000)
+        expect(page.locator("figcaption")).to_contain_text("expects ·four")
         page.get_by_role("button", name="Continue").click()
-        expect(page.locator("figcaption")).to_contain_text("four, five, six", timeout=60_000)
+        expect(page.locator("figcaption")).to_contain_text("four, five, six")
 
 
 def test_the_timer_runs_on_while_cards_are_uncovered(visit):

@@ -2,10 +2,13 @@
 
 import time
 
+import talks
+
 
 class Tab:
-    def __init__(self, firefox, url):
-        self.send, self.id = firefox, firefox("browsingContext.create", type="tab")["context"]
+    def __init__(self, firefox, user, url):
+        self.send = firefox
+        self.id = firefox("browsingContext.create", type="tab", **user)["context"]
         viewport = {"width": 800, "height": 600}
         firefox("browsingContext.setViewport", context=self.id, viewport=viewport)
         firefox("browsingContext.navigate", context=self.id, url=url, wait="complete")
@@ -21,6 +24,6 @@ class Tab:
         self.send("input.performActions", context=self.id, actions=actions)
 
     def expect(self, expression, part):
-        deadline = time.monotonic() + 30
+        deadline = time.monotonic() + talks.PATIENCE
         while part not in self.read(expression):
             assert time.monotonic() < deadline, self.read(expression)

@@ -10,6 +10,8 @@ from microgpt_talk.store.library import Library
 
 TESTS = Path(__file__).parents[1]
 DATA, SUPPORT = TESTS / "data", TESTS / "support"
+# In seconds. Only a failing test waits this long: speed is for the benchmarks to judge.
+PATIENCE = 120
 
 ENTRIES = shipped.lecture().entries
 SLUGS = [entry.slug for entry in ENTRIES]

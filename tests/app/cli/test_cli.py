@@ -113,7 +113,7 @@ def test_serving_listens_on_loopback_and_opens_the_browser(run, monkeypatch):
     run("--port", 0)
     [(host, port)] = addresses
     assert host == "127.0.0.1"
-    assert opened.get(timeout=5) == f"http://127.0.0.1:{port}/"
+    assert opened.get(timeout=talks.PATIENCE) == f"http://127.0.0.1:{port}/"
 
 
 def test_inspect_prints_angles_and_shares(run):

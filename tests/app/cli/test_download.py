@@ -34,7 +34,9 @@ def hub(monkeypatch, tmp_path):
 
 
 def run(command, **options):
-    return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+    return subprocess.run(
+        command, capture_output=True, text=True, timeout=talks.PATIENCE, **options
+    )
 
 
 def test_a_download_asks_for_the_files_alone_and_clears_an_interrupted_one(hub):
@@ -72,9 +74,9 @@ def test_ctrl_c_ends_a_hung_download_and_leaves_no_half_file(hub):
     hub.hangs = True
     with subprocess.Popen(DOWNLOAD, stderr=subprocess.DEVNULL) as process:
         try:
-            assert hub.has_hung.wait(60)
+            assert hub.has_hung.wait(talks.PATIENCE)
             process.send_signal(signal.SIGINT)
-            assert process.wait(60) == 130
+            assert process.wait(talks.PATIENCE) == 130
         finally:
             process.kill()
     assert not list(hub.cache.glob("blobs/*"))

@@ -142,7 +142,7 @@ def test_ctrl_c_exits_quietly_with_a_stream_open(program):
             connection.request("GET", "/api/run/events")
             assert connection.getresponse().readline().startswith(b"data:")
             server.send_signal(signal.SIGINT)
-            assert server.communicate(timeout=20)[1] == ""
+            assert server.communicate(timeout=talks.PATIENCE)[1] == ""
             connection.close()
         finally:
             server.kill()

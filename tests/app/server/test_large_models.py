@@ -218,7 +218,7 @@ def test_one_view_does_not_wait_for_another(monkeypatch):
     def step_after(program, model, tokens):
         if model is slow.model:
             other.start()
-            other.join(10)
+            other.join(talks.PATIENCE)
         return other.is_alive()
 
     monkeypatch.setattr("microgpt_talk.rendering.view.step_after", step_after)

@@ -179,7 +179,7 @@ def test_a_kill_at_any_moment_of_a_save_loses_no_earlier_model(site, folder, mom
                 list_id = client.post("/api/lists?name=class.txt", content=CLASS).json()["id"]
                 with suppress(httpx2.TransportError):  # it may die before it answers
                     client.post("/api/run", json={"list": list_id, "steps": 50})
-            assert server.wait(timeout=30) == -signal.SIGKILL
+            assert server.wait(timeout=talks.PATIENCE) == -signal.SIGKILL
         finally:
             server.kill()
     assert {path: path.read_bytes() for path in before} == before
@@ -237,7 +237,9 @@ def test_a_killed_server_takes_its_worker_along_and_keeps_earlier_models(site, f
                 with client.stream("GET", "/api/run/events") as events:
                     assert '"running"' in next(events.iter_lines())
         server.kill()
-        server.communicate(timeout=20)  # returns once the worker, too, has let go of the pipe
+        server.communicate(
+            timeout=talks.PATIENCE
+        )  # returns once the worker, too, has let go of the pipe
     assert Library().get("my-class").step == 100
     assert len(list((folder / "models").iterdir())) == 1
 
