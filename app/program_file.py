@@ -1,52 +1,89 @@
 """The file that the command line names as the program. No other code is ever read as one."""
 
+from contextlib import closing
 from dataclasses import replace
-from importlib.resources import files
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from microgpt.edited.reading import OWN_FILE, program_at
+from microgpt.errors import InputError
 from microgpt.phrases import joined
 from microgpt.tracing.faults import ProgramError
 from microgpt.tracing.program import Program, shipped_program
 
 from .lectures.faults import Fault, LectureError
-from .lectures.folder import Folder
+from .lectures.folder import stamp_of
 from .rendering.talk import Talk
 from .store.storage import printable
 
+if TYPE_CHECKING:
+    from .trial import Trial
+
 HEADING = "This program cannot be run as it is."
 MOST_QUOTED = 120  # characters of a faulty line
+SECONDS_A_TRIAL = 4.0  # gpt.py needs a twentieth of this
+INSTALLED = {"site-packages", "dist-packages"}
 
 
 class ProgramFile:
     def __init__(self, path: Path | None = None) -> None:
         """By default the package's own gpt.py, which someone may edit just as well."""
-        self.path = path or Path(str(files("microgpt") / "gpt.py"))
-        self._folder = Folder(self.path)
+        self.path = path or OWN_FILE
+        self._stamp = stamp_of(self.path)
+        self._trial: Trial | None = None
 
     @property
     def has_changed(self) -> bool:
-        return self._folder.has_changed
+        return stamp_of(self.path) != self._stamp
+
+    @property
+    def invites_edits(self) -> bool:
+        """A file of the user's does, and so does a checkout's gpt.py."""
+        return self.path != OWN_FILE or INSTALLED.isdisjoint(OWN_FILE.parts)
+
+    def get_ready(self) -> "Trial":
+        """Starts the process that tries a save, since that takes longer than the trial."""
+        from .trial import Trial
+
+        if not (self._trial and self._trial.is_open):
+            self._trial = Trial("microgpt.edited.vetting")
+        return self._trial
+
+    def close(self) -> None:
+        if self._trial:
+            self._trial.close()
 
     def read_into(self, talk: Talk) -> Talk:
         """The talk, on the file as it now is. A `LectureError` says what is wrong with it."""
-        self._folder = Folder(self.path)
+        self._stamp = stamp_of(self.path)
         try:
-            text = self._folder.text(self.path).replace("\r", "\n")
-        except LectureError as error:
-            raise LectureError(error.faults, HEADING) from error
-        program = Program(text if text.endswith("\n") else text + "\n")
+            program = program_at(self.path)
+        except InputError as error:
+            raise LectureError([Fault(self.path, None, error.args[0])], HEADING) from error
         if not program.is_edited:
             program = shipped_program()
-        else:
-            from microgpt.edited.vetting import vet
-
-            try:
-                vet(program, talk.library.get(None))
-            except ProgramError as error:
-                raise LectureError([self._fault(program, error)], HEADING) from error
+        elif program != talk.program and (fault := self._try_out(program, talk)):
+            raise LectureError([self._quoted(program, fault)], HEADING) from fault
         return replace(talk, program=program, program_name=printable(self.path.name))
 
-    def _fault(self, program: Program, error: ProgramError) -> Fault:
+    def _try_out(self, program: Program, talk: Talk) -> ProgramError | None:
+        from microgpt.edited.vetting import fault_of, sizes_for
+
+        work = partial(fault_of, program.text, sizes_for(talk.library.get(None)))
+        try:
+            return self.get_ready().run(work, SECONDS_A_TRIAL)
+        except ProgramError as error:
+            self.get_ready()  # a mended file is on its way
+            return error
+
+    def _quoted(self, program: Program, error: ProgramError) -> Fault:
         lines = program.text.split("\n")[error.line - 1 : error.line] if error.line else []
         quoted = [f"    {line.strip()[:MOST_QUOTED]}" for line in lines]
         return Fault(self.path, error.line, joined("\n", [error.reason, *quoted]))
+
+
+def with_program(talk: Talk, path: Path | None) -> Talk:
+    """For a command that reads it once."""
+    with closing(ProgramFile(path)) as file:
+        return file.read_into(talk)

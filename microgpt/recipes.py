@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from .errors import InputError
-from .gpt import Config
 from .phrases import phrase
+from .unedited import Config
 
 MAX_PARAMETERS = 2_000_000
 MAX_BATCH_CELLS = 100_000_000  # numbers held for one step

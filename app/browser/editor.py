@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from random import Random
 
+from microgpt.edited.reading import program_in
 from microgpt.errors import InputError
 
 from ..exercises import exercise_named
-from ..exercises.checking import Verdict, check, program_in, try_out
+from ..exercises.checking import Verdict, check, try_out
 from ..rendering.talk import Talk
 
 

@@ -29,7 +29,9 @@ class Host:
             return
         talk = self._as_exported
         if text:
-            from ..exercises.checking import program_in, try_out
+            from microgpt.edited.reading import program_in
+
+            from ..exercises.checking import try_out
 
             program = program_in(text.encode())
             # It passed in the editor, but perhaps that of an older export.

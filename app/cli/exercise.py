@@ -1,25 +1,22 @@
 """`microgpt-talk exercise`"""
 
-import faulthandler
-import multiprocessing
-import re
 import shlex
-import tempfile
 import textwrap
 from argparse import Namespace
-from contextlib import suppress
-from multiprocessing.connection import Connection
+from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from random import Random
 
-from microgpt.errors import InputError
+from microgpt.edited.reading import program_at
 from microgpt.store.files import check_new, write_new
-from microgpt.tracing.faults import FILE_NAME
+from microgpt.tracing.faults import ProgramError
 from microgpt.tracing.program import Program
 
 from ..exercises import EXERCISES, exercise_named
-from ..exercises.checking import MOST_BYTES, Verdict, check, program_in
+from ..exercises.checking import Verdict, check
 from ..exercises.exercise import Exercise
+from ..trial import Trial
 
 RIGHT, WRONG = 0, 1
 MOST_SECONDS = 30.0  # for code that hangs inside one call, where the check cannot stop it
@@ -58,12 +55,7 @@ def _start(exercise: Exercise, path: Path) -> None:
 
 
 def _check(exercise: Exercise, path: Path) -> int:
-    try:
-        with path.open("rb") as file:
-            program = program_in(file.read(MOST_BYTES + 1))
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    verdict = _in_another_process(exercise.name, program)
+    verdict = _in_another_process(exercise.name, program_at(path))
     with suppress(BrokenPipeError):  # which would end the command with status 0, a pass
         print(_report(path, verdict))
     return WRONG if verdict.fault else RIGHT
@@ -79,35 +71,12 @@ def _report(path: Path, verdict: Verdict) -> str:
 
 def _in_another_process(name: str, program: Program) -> Verdict:
     """So that however the student's code ends, it does not choose our exit status."""
-    context = multiprocessing.get_context("spawn")
-    receiver, sender = context.Pipe(duplex=False)
-    with receiver, tempfile.TemporaryDirectory() as folder:
-        stack = Path(folder, "stack")
-        work = (name, program.text, MOST_SECONDS, stack, sender)
-        checker = context.Process(target=_send_verdict, args=work)
-        with sender:
-            checker.start()
+    with closing(Trial(__name__)) as trial:
         try:
-            verdict: Verdict = receiver.recv()
-        except EOFError:
-            verdict = _without_an_answer(stack)
-        finally:
-            checker.kill()
-            checker.join()
-    return verdict
+            return trial.run(partial(_verdict, name, program.text), MOST_SECONDS)
+        except ProgramError as error:
+            return Verdict(error.reason, error.line)
 
 
-def _send_verdict(name: str, text: str, seconds: float, stack: Path, sender: Connection) -> None:
-    with stack.open("w") as file:
-        faulthandler.dump_traceback_later(seconds, file=file, exit=True)
-        sender.send(check(EXERCISES[name], Program(text), Random()))
-
-
-def _without_an_answer(stack: Path) -> Verdict:
-    if not stack.exists():
-        raise InputError("The check could not start.")
-    if not (dump := stack.read_text()):
-        return Verdict("Your code ended Python before the check was done.")
-    innermost = re.search(rf'"{re.escape(FILE_NAME)}", line (\d+)', dump)
-    fault = f"This was still running after {MOST_SECONDS:g} seconds."
-    return Verdict(fault, int(innermost[1]) if innermost else None)
+def _verdict(name: str, text: str) -> Verdict:
+    return check(EXERCISES[name], Program(text), Random())

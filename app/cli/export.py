@@ -13,7 +13,7 @@ from ..export.html import as_html
 from ..export.pdf import as_pdf
 from ..export.site.build import export_site, models_for_a_site
 from ..export.site.folder import check_replaceable
-from ..program_file import ProgramFile
+from ..program_file import with_program
 from ..rendering.documents import models_on_paper
 from ..rendering.state import Question
 from ..store.library import Library
@@ -34,7 +34,7 @@ def save_file(options: Namespace) -> None:
     library = Library(options.model)
     prefix = options.prefix and require_clean(library.get(None), options.prefix)
     talk, _ = with_lecture(shipped.talk(library), options.lecture, options.lang)
-    talk = ProgramFile(options.program).read_into(talk)
+    talk = with_program(talk, options.program)
     program = talk.program_named(talk.with_its_program(Question()).program)
     prefix = example_word(library.running(program).get(None)) if prefix is None else prefix
     query = {} if options.temperature is None else {"temperature": str(options.temperature)}
@@ -59,7 +59,7 @@ def save_site(options: Namespace) -> None:
     talk, lecture_folder = with_lecture(
         shipped.talk(Library(options.model)), options.lecture, options.lang
     )
-    talk = ProgramFile(options.program).read_into(talk)
+    talk = with_program(talk, options.program)
     talk.with_its_program(Question())  # it says which is missing, before any work
     if not options.allow_names:
         consequence = "The site would hand the model to every visitor."

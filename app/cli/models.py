@@ -6,8 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from microgpt.api import LanguageModel
-from microgpt.edited.choosing import OWN_FILE
-from microgpt.tracing.program import shipped_program
+from microgpt.edited.reading import OWN_FILE, program_at
 
 from ..store.library import Library
 
@@ -23,6 +22,5 @@ def open_model(name_or_file: str, program: Path | None = None) -> LanguageModel:
 
 def program_in(options: Namespace) -> Path | None:
     """Without --program it is the package's own gpt.py, if someone has edited that."""
-    is_edited = OWN_FILE.read_text("utf-8") != shipped_program().text
     given: Path | None = options.program
-    return given or (OWN_FILE if is_edited else None)
+    return given or (OWN_FILE if program_at(OWN_FILE).is_edited else None)

@@ -42,7 +42,7 @@ def run(options: Namespace) -> None:
     is_text = learns_text(options.recipe, start)
     documents = read(options, is_text) if options.file else None
     program = options.program if is_text else program_in(options)
-    with stop_requests() as should_stop:
+    with stop_requests(may_hang=bool(program)) as should_stop:
         with progress_bar(says_time=bool(program)) as advance, naming(program):
             trained = train(
                 documents,
@@ -104,8 +104,12 @@ def time_to_come(times: list[float], steps: int) -> str:
 
 
 @contextmanager
-def stop_requests() -> Iterator[Callable[[], bool]]:
-    """Ctrl-C lets the step finish. If that takes long, another Ctrl-C gives it up."""
+def stop_requests(may_hang: bool) -> Iterator[Callable[[], bool]]:
+    """Ctrl-C lets the step finish. If that takes long, another Ctrl-C gives it up.
+
+    An edit may hang inside one C call, where no handler would run. So it gets none before it has
+    taken a step, and has something to lose.
+    """
     asked_at: list[float] = []
 
     def note(*_: object) -> None:
@@ -113,9 +117,16 @@ def stop_requests() -> Iterator[Callable[[], bool]]:
         if asked_at[-1] - asked_at[0] > PATIENCE_SECONDS:
             raise KeyboardInterrupt
 
-    before = {kind: signal.signal(kind, note) for kind in (signal.SIGINT, signal.SIGTERM)}
+    def should_stop() -> bool:
+        if signal.getsignal(signal.SIGINT) is not note:
+            for kind in before:
+                signal.signal(kind, note)
+        return bool(asked_at)
+
+    at_first = signal.SIG_DFL if may_hang else note
+    before = {kind: signal.signal(kind, at_first) for kind in (signal.SIGINT, signal.SIGTERM)}
     try:
-        yield lambda: bool(asked_at)
+        yield should_stop
     finally:
         for kind, handler in before.items():
             signal.signal(kind, handler)

@@ -3,12 +3,10 @@
 import io
 from collections.abc import Callable
 from contextlib import redirect_stdout
-from importlib.util import decode_source
 from random import Random
 from typing import NamedTuple
 
-from microgpt.edited.vetting import vet
-from microgpt.errors import InputError
+from microgpt.edited.vetting import sizes_for, vet
 from microgpt.phrases import phrase
 from microgpt.store.model import Model
 from microgpt.tracing.faults import ProgramError, guarded, reason_for
@@ -18,7 +16,6 @@ from .exercise import Exercise
 
 ROUNDS = 5
 SECONDS_A_ROUND = 3.0  # the slowest needs a thirtieth of this
-MOST_BYTES = 200_000
 MOST_PRINTED = 1000  # characters
 
 
@@ -26,15 +23,6 @@ class Verdict(NamedTuple):
     fault: str = ""  # none if the file is right
     line: int | None = None
     printed: str = ""  # by the student's code, on the way to the fault
-
-
-def program_in(content: bytes) -> Program:
-    if len(content) > MOST_BYTES:
-        raise InputError(phrase("A program may have at most %(size)s kB.", size=MOST_BYTES // 1000))
-    try:
-        return Program(decode_source(content).removesuffix("\n") + "\n")
-    except (SyntaxError, UnicodeError, LookupError) as error:
-        raise InputError(phrase("A program must be text, saved as UTF-8.")) from error
 
 
 def check(exercise: Exercise, program: Program, rng: Random) -> Verdict:
@@ -61,7 +49,7 @@ def check(exercise: Exercise, program: Program, rng: Random) -> Verdict:
 
 def try_out(program: Program, model: Model) -> Verdict:
     """Whether the slides can run it."""
-    return _verdict_on(lambda _: vet(program, model))
+    return _verdict_on(lambda _: vet(program, sizes_for(model)))
 
 
 class _Printed(io.TextIOBase):

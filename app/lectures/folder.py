@@ -34,7 +34,7 @@ class Folder:
     @property
     def has_changed(self) -> bool:
         """Whether a file that was asked for has since been saved, made or deleted."""
-        return any(_stamp(path) != stamp for path, stamp in self._stamps.items())
+        return any(stamp_of(path) != stamp for path, stamp in self._stamps.items())
 
     @property
     def files(self) -> list[Path]:
@@ -42,7 +42,7 @@ class Folder:
         return [path for path in self._stamps if Path(os.path.realpath(path)) in self._sizes]
 
     def has(self, path: Path) -> bool:
-        return self._stamps.setdefault(path, _stamp(path)) is not None
+        return self._stamps.setdefault(path, stamp_of(path)) is not None
 
     def read(self, path: Path, most: int) -> bytes:
         if not self.has(path):
@@ -95,7 +95,7 @@ class Folder:
             raise LectureError([fault]) from error
 
 
-def _stamp(path: Path) -> Stamp:
+def stamp_of(path: Path) -> Stamp:
     try:
         found = path.stat()
     except (OSError, ValueError):

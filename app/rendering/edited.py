@@ -12,10 +12,11 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from microgpt.edited.comparison import Comparison
+from microgpt.edited.model import EditedModel
 from microgpt.errors import InputError
 from microgpt.phrases import phrase
 from microgpt.tracing.edits import Change
-from microgpt.tracing.faults import NotAvailableError, ProgramError, guarded
+from microgpt.tracing.faults import NotAvailableError, ProgramError, UntrainedError, guarded
 
 from .catalogue import Slide
 from .templates import Templates
@@ -48,8 +49,10 @@ def run_slide(templates: Templates, slide: Slide, view: View) -> tuple[Slide, An
         with guarded(SECONDS_A_SLIDE, view.program.edited_lines):
             parts = templates.run(slide, view)
             _require_one_a_position(view)
+    except UntrainedError as error:
+        trouble: InputError | None = _about_another_model() if _has_trained(view) else error
     except (NotAvailableError, ProgramError) as error:
-        trouble: InputError | None = error
+        trouble = error
     except InputError:
         raise
     except Exception:  # it was written for other shapes or other variables
@@ -68,6 +71,14 @@ def run_slide(templates: Templates, slide: Slide, view: View) -> tuple[Slide, An
     figure, code = (Markup(SENTENCES.sub("", getattr(parts, x, ""))) for x in ("figure", "code"))
     variables = {"view": view, "parts": parts, "drawing": figure, "lines": code, "changes": changes}
     return slide, templates.exports("edited/followed.html", **variables)
+
+
+def _has_trained(view: View) -> bool:
+    return isinstance(view.trained, EditedModel) and view.trained.has_record
+
+
+def _about_another_model() -> InputError:
+    return NotAvailableError(phrase("This figure is of a model that another program trained."))
 
 
 def _require_one_a_position(view: View) -> None:

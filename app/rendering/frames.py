@@ -59,8 +59,11 @@ def slide_frame(
     mark = _mark(templates, view, slide)
     if wrapper == SLIDE_WRAPPER:  # an article's one bar serves all of its slides
         view = getattr(parts, "bar_view", view)
-    given = {"entry": entry, "slide": slide, "parts": parts, "view": view, "mark": mark}
-    regions = _typeset(_regions(templates.exports(wrapper, **given)), templates) | {"program": mark}
+    outdated = Markup(templates.render("edited/outdated.html") if view.usage.has_given_way else "")
+    marks = {"program": mark, "outdated": outdated}
+    given = {"entry": entry, "slide": slide, "parts": parts, "view": view}
+    exports = templates.exports(wrapper, **given, mark=mark, outdated=outdated)
+    regions = _typeset(_regions(exports), templates) | marks
     if isinstance(slide, OwnSlide) and slide.words:
         variables = {"entry": entry, "words": slide.words, "parts": parts, "drawn": regions}
         regions |= _regions(templates.exports("own/words.html", **variables))

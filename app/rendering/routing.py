@@ -54,7 +54,7 @@ class Visit(NamedTuple):
         is_a_folder = bool(talk.runtime) and not path.endswith("/")  # as a site's pages are
         root = "../" * (path.count("/") - 1 + is_a_folder)
         shared = {"role": talk.role, "root": root, "path": path, "runtime": talk.runtime}
-        if talk.is_watched:
+        if talk.is_watched and (talk.is_being_edited or talk.role != "student"):
             variables |= {"edition": talk.edition}
         return talk.templates.page(template, **shared, chosen_tag=talk.chosen_tag, **variables)
 

@@ -112,7 +112,7 @@ class Talk:
 
     def with_its_program(self, question: AQuestion) -> AQuestion:
         """Unless the user names a program, a model opens with the edit that trained it."""
-        if question.program or self.program.is_edited or self.program_name != OWN_NAME:
+        if question.program or self.has_own_program:
             return question
         if not (model := self.library.get(question.model)).trained_with:
             return question
@@ -125,6 +125,15 @@ class Talk:
         """For a host that schedules: an edited program may take any time."""
         name = query.get("program")
         return name != ORIGINAL if name else self.program.is_edited
+
+    @property
+    def has_own_program(self) -> bool:
+        return self.program.is_edited or self.program_name != OWN_NAME
+
+    @property
+    def is_being_edited(self) -> bool:
+        """Whether the next save may come soon."""
+        return self.has_own_program or not self.lecture.is_shipped
 
     @property
     def edition(self) -> str:

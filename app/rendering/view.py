@@ -10,15 +10,16 @@ from microgpt.analysis.detectors import DetectorSurvey, survey_detectors
 from microgpt.analysis.examples import Examples, example_word
 from microgpt.analysis.heads import HeadSurvey, survey_heads
 from microgpt.errors import InputError
-from microgpt.gpt import GPT
 from microgpt.sampling.prefix import clean
 from microgpt.sampling.sampler import Sampler
 from microgpt.sampling.trimming import likeliest_first
 from microgpt.store.caches import cached_property
 from microgpt.store.model import Model
+from microgpt.tracing.faults import UntrainedError
 from microgpt.tracing.program import Program
 from microgpt.tracing.sites import address, label_in
 from microgpt.tracing.trace import Step, read, step_after, tokens_of
+from microgpt.unedited import GPT
 
 from ..store.library import Library
 from .formats import isolated
@@ -163,8 +164,14 @@ class View:
 
     @property
     def rival(self) -> str:
-        """The model to compare this one with."""
-        return "gist" if self.model_name == "talk" else "talk"
+        """The model to compare this one with: itself, if the program cannot run the usual one."""
+        name = "gist" if self.model_name == "talk" else "talk"
+        if self.program.is_edited:
+            try:
+                self._given_program.on(self.library.get(name))
+            except UntrainedError:
+                return self.model_name
+        return name
 
     @property
     def steps_taken(self) -> int:

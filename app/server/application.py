@@ -71,9 +71,9 @@ def create_app(
         docs_url=None,  # these two pages load scripts from the internet
         redoc_url=None,
     )
-    app.state.talk = replace(
-        talk, role="lecturer" if classroom else "alone", is_watched=bool(watched or program)
-    )
+    is_watched = bool(watched or (program and program.invites_edits))
+    app.state.talk = replace(talk, role="lecturer" if classroom else "alone", is_watched=is_watched)
+    app.state.program = program
     app.state.lists = Lists()
     app.state.gpt2 = library.gpt2 = BackgroundGpt2(library.gpt2.folder)
     app.state.trainer = Trainer(library, beside_a_class=classroom is not None)
@@ -101,6 +101,7 @@ def create_app(
 async def _warm_up(app: FastAPI) -> AsyncIterator[None]:
     """Compiles each slide and measures the model before the first key asks for either."""
     talk: Talk = app.state.talk
+    program: ProgramFile | None = app.state.program
     stopping = threading.Event()
 
     def render_all() -> None:
@@ -121,8 +122,9 @@ async def _warm_up(app: FastAPI) -> AsyncIterator[None]:
             talk.library.storage.sweep()
 
     def watch() -> None:
-        if talk.is_watched:
-            app.state.watcher.run(stopping)
+        if program and talk.has_own_program:
+            program.get_ready()
+        app.state.watcher.run(stopping)
 
     workers = [threading.Thread(target=job, daemon=True) for job in (render_all, sweep, watch)]
     for worker in workers:
@@ -136,6 +138,8 @@ async def _warm_up(app: FastAPI) -> AsyncIterator[None]:
         app.state.pool.close()
     for worker in workers:
         worker.join()
+    if program:
+        program.close()
 
 
 def _refuse_unknown_page(request: Request, error: Exception) -> Response:

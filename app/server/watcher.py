@@ -4,6 +4,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Protocol
 
 from microgpt.errors import InputError
@@ -15,8 +16,8 @@ from ..program_file import ProgramFile
 from ..rendering.talk import Talk
 from ..store.storage import printable
 
-LOOK_SECONDS = 0.1
-SETTLE_SECONDS = 0.05  # an editor may empty a file, or move it away, before it writes
+LOOK_SECONDS = 0.05
+SETTLE_SECONDS = 0.03  # an editor may empty a file, or move it away, before it writes
 
 
 class Watched(Protocol):
@@ -62,7 +63,7 @@ class Watcher:
         return [fault for faults in self._faults.values() for fault in faults]
 
     def run(self, stopping: threading.Event) -> None:
-        while not stopping.wait(LOOK_SECONDS):
+        while self._faults and not stopping.wait(LOOK_SECONDS):
             for files in self._faults:
                 if files.has_changed and not stopping.wait(SETTLE_SECONDS):
                     self.read(files)
@@ -84,8 +85,9 @@ class Watcher:
             faults = [
                 printable(phrase("That save could not be read: %(error)s", error=repr(error)))
             ]
-        else:
-            self._publish(self._talk)
+        if faults or self._talk.is_being_edited:  # even where nobody expected it
+            self._talk = replace(self._talk, is_watched=True)
+        self._publish(self._talk)
         self._faults[files] = faults
         for line in faults:
             print(line, file=sys.stderr)

@@ -1,6 +1,6 @@
 """Which program to run: a file that the user names, an edit that ships, or what a model needs."""
 
-from importlib.resources import files
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,10 +10,8 @@ from ..store.model import Model, ProgramInfo
 from ..tracing.edits import EDITS, shipped_edit
 from ..tracing.faults import ProgramError
 from ..tracing.program import Program
+from .reading import program_at
 from .vetting import check_syntax
-
-MOST_BYTES = 1_000_000
-OWN_FILE = Path(str(files("microgpt") / "gpt.py"))
 
 
 class Named(NamedTuple):
@@ -26,21 +24,11 @@ def read_program(name_or_file: str | Path) -> Named:
     path = Path(name_or_file)
     if str(name_or_file) in EDITS:
         return Named(path.name, shipped_edit(path.name))
+    if not os.path.lexists(path):
+        raise InputError(f"“{path}” is neither a file nor an edit that ships: {', '.join(EDITS)}.")
+    program = program_at(path)
     try:
-        with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
-        if len(content) > MOST_BYTES:
-            raise InputError(f"{path} is too large for a program: the limit is 1 MB.")
-        program = Program(content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n"))
         check_syntax(program)
-    except FileNotFoundError as error:
-        raise InputError(
-            f"“{path}” is neither a file nor an edit that ships: {', '.join(EDITS)}."
-        ) from error
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
-    except UnicodeError as error:
-        raise InputError(f"{path} is not a program: it is not UTF-8 text.") from error
     except ProgramError as error:
         raise InputError(f"{path.name}: {error}") from error
     return Named(path.name, program)

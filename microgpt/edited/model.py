@@ -22,7 +22,7 @@ from ..sampling.trimming import trim
 from ..store.caches import per_model
 from ..store.model import Model
 from ..tracing import instrument
-from ..tracing.faults import NotAvailableError, ProgramError
+from ..tracing.faults import NotAvailableError, ProgramError, UntrainedError
 from ..tracing.gradient_graph import graph_of
 from ..tracing.gradients import BackwardPass, backward_pass
 from ..tracing.program import Program, shipped_program
@@ -37,7 +37,7 @@ class _AnotherProgramsRecord:
     """Stands where a run's losses were. Any use of it says why they cannot be shown."""
 
     def _refuse(self, *_: object, **__: object) -> NoReturn:
-        raise NotAvailableError(
+        raise UntrainedError(
             phrase("Another program trained this model. Train one with yours to see its losses.")
         )
 

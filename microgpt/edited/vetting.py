@@ -28,16 +28,29 @@ UCHARS = list(ascii_lowercase)
 MOST_PARAMETERS = 20_000  # of a model whose sizes the trial takes. It would be slow with more
 
 
-def vet(program: Program, model: Model | None = None) -> None:
+def sizes_for(model: Model | None) -> Hyperparameters:
+    is_small = model and model.parameter_count <= MOST_PARAMETERS
+    return model.config if model and is_small else Hyperparameters()
+
+
+def fault_of(text: str, sizes: Hyperparameters) -> ProgramError | None:
+    """`vet`, for a caller in another process."""
+    try:
+        vet(Program(text), sizes)
+    except ProgramError as error:
+        return error
+    return None
+
+
+def vet(program: Program, sizes: Hyperparameters | None = None) -> None:
     """Raises a `ProgramError`, unless it reads every token and position, writes and learns.
 
-    It runs on first weights of its own, which have the sizes of `model` if that is small.
+    It runs on first weights of its own.
     """
     check_syntax(program)
     if missing := [name for name in NEEDED if name not in program.definitions]:
         raise ProgramError(phrase("The talk needs %(name)s, which is gone.", name=missing[0]))
-    is_small = model and model.parameter_count <= MOST_PARAMETERS
-    usual = replace(model.config if model and is_small else Hyperparameters(), num_steps=1)
+    usual = replace(sizes or Hyperparameters(), num_steps=1)
     try:
         _try_out(program, program.config_from(usual))
     except ProgramError:

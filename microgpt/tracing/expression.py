@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..gpt import Value
 from ..phrases import phrase
+from ..unedited import Value
 
 MOST_NODES = 13
 ALLOWED = phrase("numbers, names, + − * /, ** with a plain number, relu(), exp() and log()")

@@ -28,6 +28,9 @@ class ProgramError(InputError):
         super().__init__(where if line else reason)
         self.reason, self.line = reason, line
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.reason, self.line)
+
     @property
     def details(self) -> dict[str, object]:
         return {"line": self.line}
@@ -35,6 +38,10 @@ class ProgramError(InputError):
 
 class NotAvailableError(InputError):
     """The program is sound, but cannot supply what was asked for."""
+
+
+class UntrainedError(NotAvailableError):
+    """It could, of a model that it had trained."""
 
 
 class _OutOfTime(BaseException):
@@ -113,6 +120,8 @@ def guarded(seconds: float, edited_lines: Collection[int] = ()) -> Iterator[None
 def reason_for(error: BaseException) -> str:
     if isinstance(error, _OutOfTime):
         return phrase("This was still running when its time was up. Does the loop ever end?")
+    if isinstance(error, MemoryError):
+        return phrase("This asks for more memory than there is to spare.")
     if isinstance(error, SystemExit):
         return phrase("This ends the program, which has to go on to give an answer.")
     said = error.msg if isinstance(error, SyntaxError) else str(error)

@@ -9,10 +9,10 @@ from functools import lru_cache
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from ..gpt import Value
 from ..phrases import phrase
 from ..store.caches import per_model
 from ..store.model import Model
+from ..unedited import Value
 from .faults import NotAvailableError
 from .instrument import Turn, listening
 from .program import Program

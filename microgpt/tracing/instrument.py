@@ -11,13 +11,13 @@ from contextvars import ContextVar
 from types import ModuleType
 from typing import Any
 
-from .. import gpt
+from .. import unedited
 from .faults import FILE_NAME, NAMES
 from .parsing import parse
 from .sites import Site, find_sites, targets_of
 
 FUNCTIONS = ("gpt", "rmsnorm", "softmax", "chances", "losses_of", "train", "sample")
-MODULE_NAME = gpt.__name__  # `dataclass` wants one that has been imported
+MODULE_NAME = "microgpt.gpt"
 
 Turn = tuple[Any, ...]  # the values of a site's `loops`
 Listener = Callable[[Site, Turn, Any], None]
@@ -35,7 +35,7 @@ def listening(listener: Listener) -> Iterator[None]:
 
 
 def load(tree: ast.Module, **names: Any) -> ModuleType:
-    module = ModuleType(MODULE_NAME)
+    module = ModuleType(unedited.__name__)  # `dataclass` wants one that has been imported
     vars(module).update(NAMES | names)
     exec(compile(tree, FILE_NAME, "exec"), vars(module))
     return module

@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ..gpt import Cache, Vector
 from ..sampling.sampler import Sampler
 from ..store.model import Model
+from ..unedited import Cache, Vector
 from .instrument import Turn, listening
 from .program import Program
 from .sites import Site, address

@@ -9,14 +9,14 @@ from random import Random
 from types import ModuleType
 from typing import Any
 
-from ..gpt import GPT
 from ..phrases import phrase
 from ..recipes import Hyperparameters
 from ..store.caches import FLOAT_BYTES, MEGABYTE, cached_property, per_model
 from ..store.model import Model
+from ..unedited import GPT
 from . import instrument
 from .definitions import MAIN, definitions_in
-from .faults import NotAvailableError, add_ticks, guarded
+from .faults import NotAvailableError, UntrainedError, add_ticks, guarded
 from .parsing import parse
 from .sites import Site
 from .source import Source
@@ -33,12 +33,12 @@ class Program:
     """Nothing is parsed or run until it is first needed."""
 
     text: str = field(repr=False)
-    settings: Edits = field(default=(), repr=False)  # those that `for_config` wrote into it
+    settings: Edits = field(default=(), repr=False)  # that `for_config` was asked for
 
     @cached_property
     def original(self) -> "Program":
         """gpt.py as it ships, with the same settings."""
-        return _edited(shipped_program(), self.settings, True)
+        return _edited(shipped_program(), self.settings, self.settings)
 
     @cached_property
     def is_edited(self) -> bool:
@@ -131,18 +131,27 @@ class Program:
         return own(**{name: getattr(config, name) for name in shared})
 
     def for_config(self, config: Hyperparameters) -> "Program":
-        """With those settings that gpt.py has no switch for written into its text."""
-        edits = _edits_for(config)
-        return _edited(self, edits, True) if edits else self
+        """With those settings that gpt.py has no switch for written into its text.
+
+        Where an edit has rewritten a setting's line, the edit stands.
+        """
+        if not (settings := _edits_for(config)):
+            return self
+        fitting = [
+            edits
+            for function, edits in settings.items()
+            if all(self.text.count(old) == 1 for old, _ in edits) or function not in self.changed
+        ]
+        return _edited(self, sum(fitting, ()), sum(settings.values(), ()))
 
     def edited(self, edits: Edits) -> "Program":
-        return _edited(self, edits, False)
+        return _edited(self, edits, ())
 
 
 @cache
 def shipped_program() -> Program:
     """Read from a copy, so that an edit of the package's own gpt.py is an edit like any other."""
-    return Program((files(__package__) / "unedited.txt").read_text("utf-8"))
+    return Program((files("microgpt") / "unedited.py").read_text("utf-8"))
 
 
 def _require_matrices(program: Program, model: Model) -> None:
@@ -150,7 +159,7 @@ def _require_matrices(program: Program, model: Model) -> None:
         return
     for name, shape in _shapes(program, model.config, model.vocab_size).items():
         if name not in model.weights or model.weights[name].shape != shape:
-            raise NotAvailableError(
+            raise UntrainedError(
                 phrase(
                     "This program needs a matrix %(name)s of %(size)s, which this model lacks. "
                     "Train it: press M, or run microgpt-talk train --program FILE.",
@@ -173,26 +182,26 @@ def _on_floats(model: Model, program: Program) -> GPT:
     return program.gpt_of(model, state_dict, program.module)
 
 
-def _edits_for(config: Hyperparameters) -> Edits:
-    edits = []
+def _edits_for(config: Hyperparameters) -> dict[str, Edits]:
+    """By the function that they are in."""
+    edits: dict[str, Edits] = {}
     if config.relu_power != 1:
-        edits.append(("[relu(z) for", f"[relu(z) ** {config.relu_power:d} for"))
+        edits["GPT.gpt"] = (("[relu(z) for", f"[relu(z) ** {config.relu_power:d} for"),)
     if config.cosine_decay:
-        wave = "left = (1 + math.cos(math.pi * done)) / 2"
-        edits.append(("left = 1 - done", wave))
+        edits["GPT.train"] = (("left = 1 - done", "left = (1 + math.cos(math.pi * done)) / 2"),)
     if config.out_std != config.init_std:
         std = float(config.out_std)  # a model file supplies this, so it must not be text
-        edits += [
+        edits["init"] = (
             ("columns: int)", "columns: int,\n               std: float = c.init_std)"),
             ("gauss(0, c.init_std)", "gauss(0, std)"),
             ('attn_wo"] = matrix(n, n)', f'attn_wo"] = matrix(n, n, {std})'),
             ('mlp_fc2"] = matrix(n, 4 * n)', f'mlp_fc2"] = matrix(n, 4 * n, {std})'),
-        ]
-    return tuple(edits)
+        )
+    return edits
 
 
 @lru_cache(maxsize=32)
-def _edited(program: Program, edits: Edits, are_settings: bool) -> Program:
+def _edited(program: Program, edits: Edits, settings: Edits) -> Program:
     text = program.text
     for old, new in edits:
         if text.count(old) != 1:
@@ -204,4 +213,4 @@ def _edited(program: Program, edits: Edits, are_settings: bool) -> Program:
                 )
             )
         text = text.replace(old, new)
-    return Program(text, edits if are_settings else ()) if edits else program
+    return Program(text, settings) if edits or settings else program

@@ -13,10 +13,10 @@ from types import ModuleType
 from typing import Any
 
 from ..arrays.parameters import Array
-from ..gpt import Cache
 from ..sampling.sampler import Sampler
 from ..store.caches import per_model
 from ..store.model import Model
+from ..unedited import Cache
 from .faults import ProgramError
 from .instrument import Turn, listening
 from .program import Program

@@ -8,11 +8,11 @@ from weakref import ref
 
 import numpy as np
 
-from ..gpt import Cache
 from ..phrases import phrase
 from ..sampling.sampler import Sampler
 from ..store.caches import FLOAT_BYTES, MEGABYTE, SizedCache
 from ..store.model import Model
+from ..unedited import Cache
 from .faults import NotAvailableError, ProgramError
 from .instrument import Turn, listening
 from .program import Program, shipped_program

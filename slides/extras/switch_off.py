@@ -42,10 +42,12 @@ class Damage(NamedTuple):
 
 
 def damage(view: View) -> list[Damage]:
-    """What the switches cost the present model, and one to compare it with."""
+    """What the switches cost the present model, and one to compare it with, if there is one."""
     intact = view.altered(off="", edits="").model
     found = []
-    for name, model in ((view.model_name, intact), (view.rival, view.library.get(view.rival))):
+    models = {view.model_name: intact}
+    models.setdefault(view.rival, view.library.get(view.rival))
+    for name, model in models.items():
         examples = view.library.examples(view.library.get(name))
         whole, now = (
             tested_loss(m, examples) for m in (model, altered(model, view.alterations.parts_off))

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from microgpt.gpt import Value
 from microgpt.phrases import phrase
+from microgpt.unedited import Value
 from microgpt_talk.rendering.formats import num
 from microgpt_talk.rendering.state import SlideControls
 from microgpt_talk.rendering.vec import Vec

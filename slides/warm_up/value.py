@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from microgpt.gpt import Value
 from microgpt.phrases import phrase
 from microgpt.recipes import Hyperparameters
+from microgpt.unedited import Value
 from microgpt_talk.drawing.marks import best
 from microgpt_talk.rendering.state import SlideControls
 from microgpt_talk.rendering.vec import Vec

@@ -21,11 +21,10 @@ async def lecture_news(talk: Viewer, request: Request) -> News:
     """About the lecture and the program that the command line gave."""
     lecture, watcher = talk.lecture, request.app.state.watcher
     faults = watcher.faults if talk.role != "student" else []
-    has_own_program = talk.program.is_edited or talk.program_name != "gpt.py"
     return News(
         edition=talk.edition,
         outline=lecture.outline,
         slugs=[entry.slug for entry in lecture.entries],
-        is_being_edited=not lecture.is_shipped or has_own_program or bool(watcher.faults),
+        is_being_edited=talk.is_being_edited or bool(watcher.faults),
         faults=[talk.language.said(fault) for fault in faults],
     )

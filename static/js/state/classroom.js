@@ -58,7 +58,8 @@ export function follow(session, button) {
     if (isFollowing && lecturer) session.replace(lecturer.slug, lecturer.query, "lecturer");
   };
   const onMessage = (place) => {
-    if (place.edition !== (lecturer ?? document.documentElement.dataset).edition) session.refresh();
+    const { edition = "" } = lecturer ?? document.documentElement.dataset;
+    if (place.edition !== edition) session.refresh();
     lecturer = place;
     button.hidden = false;
     setFollowing(button.ariaPressed === "true");

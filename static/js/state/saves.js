@@ -2,7 +2,7 @@
 
 import { request } from "../transport.js";
 
-const LOOK_MS = { editing: 250, usual: 700, student: 3000 };
+const LOOK_MS = { editing: 150, usual: 700, student: 3000 };
 
 /** Calls `onNews(news, isNew)` after each look, until that returns something. */
 export async function followSaves(onNews) {
@@ -10,7 +10,7 @@ export async function followSaves(onNews) {
   if (edition === undefined) return;
   const isStudent = document.body.classList.contains("student");
   const showFaults = faultsPanel();
-  for (let pause = LOOK_MS.usual; ; ) {
+  for (let pause = LOOK_MS.editing; ; ) {
     await new Promise((resolve) => setTimeout(resolve, isStudent ? LOOK_MS.student : pause));
     if (document.hidden) continue;
     const news = await request("parts/lecture").catch((error) => error);

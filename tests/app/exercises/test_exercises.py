@@ -294,7 +294,7 @@ def test_the_command_starts_checks_and_never_overwrites(tmp_path, capsys):
     ("code", "seconds", "told"),
     [
         ("import os; os._exit(0)", 30, "ended Python"),
-        ("import time; time.sleep(60)", 3, f"line {EXERCISES['dot'].gap_line}: This was still"),
+        ("import time; time.sleep(60)", 0.75, f"line {EXERCISES['dot'].gap_line}: This was still"),
     ],
 )
 def test_code_that_escapes_the_check_does_not_pass(

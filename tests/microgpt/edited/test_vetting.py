@@ -31,7 +31,7 @@ MISTAKES = {  # lines to put before the last of gpt(), of which `# here` marks t
 
 
 def test_the_unedited_copy_is_gpt_py():
-    """After changing gpt.py for good: cp microgpt/gpt.py microgpt/tracing/unedited.txt"""
+    """After changing gpt.py for good: cp microgpt/gpt.py microgpt/unedited.py"""
     assert shipped_program().text == (files("microgpt") / "gpt.py").read_text("utf-8")
 
 
