@@ -66,7 +66,9 @@ def _without_an_answer(stack: Path, seconds: float) -> InputError:
     dump = stack.read_text("utf-8", "replace")
     innermost = re.search(rf'"{re.escape(FILE_NAME)}", line (\d+)', dump)
     if dump.startswith(("Timeout", "Stack")):  # as faulthandler heads those of the two timers
-        reason = phrase("This was still running after %(seconds)s seconds.", seconds=f"{seconds:g}")
+        reason = phrase(
+            "This was still running after %(seconds)s seconds.", seconds=format(seconds, "g")
+        )
     else:
         reason = phrase("Your code ended Python before the check was done.")
     return ProgramError(reason, int(innermost[1]) if innermost else None)

@@ -1,20 +1,32 @@
-"""Training an edited program, against the same file run alone."""
+"""An edited program: from a save to the page, and training against the same file run alone."""
 
 import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import sync_playwright
 
 from microgpt.tracing.edits import EDITS
 from microgpt.tracing.program import Edits, shipped_program
+from microgpt_talk.export import chromium
 
-from .timing import Row
+from .timing import Row, server
 from .training import DATA, train
 
 STEPS_ALONE = 30
+SAVES = 10
+# Gives the time of day at which the slide is painted with these words on it.
+PAINTED = """(words) => new Promise((resolve) => {
+  const look = () => requestAnimationFrame(
+    document.querySelector("main").textContent.includes(words) ? () => resolve(Date.now()) : look);
+  look();
+})"""
 CASES: dict[str, tuple[Edits, int]] = {  # the edit, and how many steps to time
     "GELU": (EDITS["gelu"], 1000),
     "a bias": (
@@ -49,9 +61,31 @@ def run_alone(file: Path) -> None:
         process.kill()
 
 
+def saves(file: Path) -> Iterator[float]:
+    """Seconds from each save to the repainted slide, by the clock."""
+    original = shipped_program().text
+    file.write_text(original, "utf-8")
+    with server("--program", str(file)) as port, sync_playwright() as playwright:
+        path = chromium.find(playwright.chromium.executable_path)
+        page = playwright.chromium.launch(executable_path=path, args=chromium.OFFLINE).new_page()
+        page.goto(f"http://127.0.0.1:{port}/slides/one-head")
+        for save in range(SAVES):
+            time.sleep(2 + save / 37)  # to type, and to fall out of step with the page's looks
+            scale, saved_at = f"/ {save + 3}.125", time.time()
+            file.write_text(original.replace("/ head_dim**0.5", scale), "utf-8")
+            yield page.evaluate(PAINTED, scale) / 1000 - saved_at
+
+
 def run() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "mine.py")
+        times = list(saves(file))
+        yield Row(
+            f"A save to the repainted slide, slowest of {SAVES}",
+            max(times),
+            "median",
+            median(times),
+        )
         for name, (edits, steps) in CASES.items():
             file.write_text(shipped_program().edited(edits).text, "utf-8")
             ours = cpu_seconds(train, "--program", file, "--recipe", "gist", "--steps", steps)

@@ -13,8 +13,11 @@ def test_the_deck_follows_a_save_and_outlasts_a_mistake(visit, serve, tmp_path):
         page = visit("one-head", at=url)
         figure, mark = page.locator("main figure"), page.locator("main .program-mark")
         expect(figure).to_contain_text("4.60")
+        embedded = page.context.new_page()
+        embedded.goto(f"{url.rstrip('/')}/embed/one-head")
         path.write_text(unscaled, "utf-8")
         expect(figure).to_contain_text("9.20")
+        expect(embedded.locator("h1")).to_contain_text("Before the edit:")
         expect(mark).to_contain_text("Edited: mine.py")
 
         path.write_text(unscaled.replace("q[cut]", "q[cat]"), "utf-8")

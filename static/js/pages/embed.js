@@ -3,6 +3,7 @@
 import { Bar } from "../controls/bar.js";
 import { copyEmbedCode } from "../controls/embed-code.js";
 import { LiveFigure } from "../controls/live-figure.js";
+import { followSaves } from "../state/saves.js";
 import { Session } from "../state/session.js";
 
 const stage = document.querySelector("main.slide");
@@ -10,12 +11,16 @@ const { slug, fields } = stage.dataset;
 const session = new Session("embed", slug, location.search, JSON.parse(fields));
 const figure = new LiveFigure(stage, session);
 const bar = new Bar(stage.querySelector(".bar"), session);
+const title = stage.querySelector("h1").lastChild.textContent;
 const actions = {
   ...figure.actions,
-  embed: () => copyEmbedCode(session, stage.querySelector("h1").textContent, bar.connection),
+  embed: () => copyEmbedCode(session, title, bar.connection),
 };
 
 session.on("frame", (frame) => bar.show(frame.bar));
+followSaves((_, isNew) => {
+  if (isNew) session.refresh();
+});
 addEventListener("click", ({ target }) => {
   actions[target.closest("[data-action]")?.dataset.action]?.();
   // The talk may not be framed, so it opens in a tab of its own.

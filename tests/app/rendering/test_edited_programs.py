@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl
 import numpy as np
 import pytest
 
+import microgpt
 from microgpt.analysis.scores import tested_loss as loss_on_a_list
 from microgpt.arrays.network import Network
 from microgpt.edited import model as edited_model
@@ -57,7 +58,7 @@ class Alone:
     """The file, with none of our tracing."""
 
     def __init__(self, text):
-        self.module = ModuleType("microgpt.gpt")
+        self.module = ModuleType(__name__)
         exec(text, vars(self.module))
         self.gpt = self.holding(float)
         self.variables = cache(self._variables)
@@ -211,6 +212,31 @@ def test_a_program_that_needs_a_new_matrix_says_to_train_it():
     for slug in SLUGS:
         assert not re.search('data-var="(logits|probs|loss)', regions(talk, slug)["figure"]), slug
     assert "needs a matrix bias of 1 × 27" in regions(talk, "one-job")["figure"]
+
+
+def test_slides_with_a_second_model_do_not_ask_to_train_what_is_trained(tmp_path):
+    (file := tmp_path / "mine.py").write_text(student_edits.program("new-matrix").text, "utf-8")
+    microgpt.train(["emma", "ava", "mia"], program=file, steps=2).save(tmp_path / "m.safetensors")
+    talk = talk_on(student_edits.program("new-matrix"))
+    talk = replace(talk, library=Library(str(tmp_path / "m.safetensors")))
+    assert "The loss over many names" in regions(talk, "switch-off")["figure"]
+    assert not regions(talk, "compare")["outdated"]
+    assert "a model that another program trained" in regions(talk, "chinese")["takeaway"]
+
+
+def test_an_edit_stands_where_a_models_setting_would_go():
+    early = model_file.shipped("gist-early").config
+    text = student_edits.program("gelu").for_config(early).text
+    assert ("[gelu(z) for" in text, "math.cos" in text) == (True, True)
+    drawn = regions(shipped.talk(Library()), "relu", program="gelu", model="gist-early")
+    assert "relu(z) ** 2" in words(drawn["code"])
+
+
+@pytest.mark.parametrize("path", ["/slides/one-head", "/embed/one-head", "/parts/read/one-head"])
+def test_a_title_about_a_changed_line_is_marked(path):
+    talk = shipped.talk(Library())
+    assert "Before the edit:" in talk.respond(path, {"program": "no-scale"}).text
+    assert "Before the edit:" not in talk.respond(path, {"program": "gelu"}).text
 
 
 def test_a_fault_that_only_one_prefix_meets_is_shown_there(monkeypatch):

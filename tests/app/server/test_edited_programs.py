@@ -1,11 +1,18 @@
 """The server, its helpers and the exports run the file that the command line gave."""
 
 import gzip
+import shutil
+import subprocess
+import sys
+from contextlib import closing
+from dataclasses import replace
+from multiprocessing import active_children
 
 import pytest
 from starlette.testclient import TestClient
 
-from microgpt_talk import shipped
+from microgpt.tracing.program import shipped_program
+from microgpt_talk import program_file, shipped
 from microgpt_talk.cli import main
 from microgpt_talk.program_file import ProgramFile
 from microgpt_talk.server import render_pool
@@ -15,25 +22,83 @@ from microgpt_talk.store.library import Library
 import student_edits
 
 UNSCALED = student_edits.program("no-scale").text
+LAST_LINE = student_edits.LAST_LINE
 
 
 def first_score(client, **query):
     return client.get("/api/trace", params=query).json()["steps"][0]["layers"][0]["attn_logits"][0]
 
 
-def test_a_file_that_starts_broken_is_run_once_it_is_mended(tmp_path):
-    (path := tmp_path / "mine.py").write_text(UNSCALED + "def (", "utf-8")
-    app = create_app(shipped.talk(Library()), program=ProgramFile(path))
-    client = TestClient(app, base_url="http://localhost", client=("127.0.0.1", 1))
+def lecturer_of(program):
+    app = create_app(shipped.talk(Library()), program=program)
+    return TestClient(app, base_url="http://localhost", client=("127.0.0.1", 1))
+
+
+@pytest.fixture
+def mine(tmp_path):
+    with closing(ProgramFile(tmp_path / "mine.py")) as file:
+        yield file
+
+
+def test_a_file_that_starts_broken_is_run_once_it_is_mended(mine):
+    mine.path.write_text(UNSCALED + "def (", "utf-8")
+    client = lecturer_of(mine)
     broken, [scaled] = client.get("/parts/lecture").json(), first_score(client)
     assert "mine.py:364: SyntaxError" in broken["faults"][0]
 
-    path.write_bytes(UNSCALED.replace("\n", "\r\n").encode("utf-8-sig"))  # as Notepad might
-    app.state.watcher.read_again()
+    mine.path.write_bytes(UNSCALED.replace("\n", "\r\n").encode("utf-8-sig"))  # as Notepad might
+    client.app.state.watcher.read_again()
     mended = client.get("/parts/lecture").json()
     assert (mended["faults"], mended["edition"] == broken["edition"]) == ([], False)
     assert first_score(client) == pytest.approx([2 * scaled])
     assert first_score(client, program="original") == [scaled]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="others may not enforce a limit on memory")
+def test_a_save_that_would_end_or_hang_the_server_is_shown_with_its_line(mine, monkeypatch):
+    mine.path.write_text(UNSCALED, "utf-8")
+    client = lecturer_of(mine)
+    before = first_score(client)
+    for line, seconds, told in [
+        ("bytearray(2 * 10**9)", 30, "more memory"),
+        ("import os; os._exit(0)", 30, "ended Python"),
+        ("sum(range(10**15))", 1, "still running after 1 seconds"),
+    ]:
+        monkeypatch.setattr(program_file, "SECONDS_A_TRIAL", seconds)
+        mine.path.write_text(UNSCALED.replace(LAST_LINE, f"        {line}\n{LAST_LINE}"), "utf-8")
+        client.app.state.watcher.read_again()
+        [fault] = client.get("/parts/lecture").json()["faults"]
+        assert all(part in fault for part in ("mine.py:275: ", told, line)), fault
+        assert first_score(client) == before
+
+
+def test_an_installed_talk_starts_no_process_and_no_page_polls_until_an_edit(tmp_path, monkeypatch):
+    (own := tmp_path / "site-packages" / "gpt.py").parent.mkdir()
+    own.write_text(shipped_program().text, "utf-8")
+    monkeypatch.setattr(program_file, "OWN_FILE", own)
+    others = set(active_children())
+    with closing(ProgramFile()) as file:
+        client = lecturer_of(file)
+        assert "data-edition" not in client.get("/").text
+        assert set(active_children()) <= others
+        own.write_text("def (", "utf-8")
+        client.app.state.watcher.read_again()
+        assert "data-edition" in client.get("/").text
+
+
+def test_a_student_polls_only_if_the_lecturer_has_files_of_their_own():
+    talk = replace(shipped.talk(Library()), is_watched=True, role="student")
+    assert "data-edition" not in talk.respond("/code").text
+    assert "data-edition" in replace(talk, program_name="mine.py").respond("/code").text
+
+
+def test_the_packages_own_file_may_be_broken_from_the_start(tmp_path):
+    package = shutil.copytree(program_file.OWN_FILE.parent, tmp_path / "microgpt")
+    (package / "gpt.py").write_text(UNSCALED + "def (", "utf-8")
+    command = [sys.executable, "-m", "microgpt_talk", "export", "html", "out.html"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert "gpt.py:364: SyntaxError" in done.stderr
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False)
 
 
 def test_a_helper_draws_with_the_servers_program():

@@ -62,7 +62,7 @@ def test_gist_early_shows_the_text_that_it_runs():
 
 
 def test_a_program_that_cannot_take_a_models_settings_says_so():
-    program = Program(shipped_program().text.replace("[relu(z) for", "[z for"))
+    program = Program(shipped_program().text.replace("[relu(z) for", "[relu( z ) for"))  # same code
     with pytest.raises(InputError, match="relu"):
         program.for_config(EARLY)
 
