@@ -10,12 +10,13 @@ from microgpt.analysis.detectors import DetectorSurvey, survey_detectors
 from microgpt.analysis.examples import Examples, example_word
 from microgpt.analysis.heads import HeadSurvey, survey_heads
 from microgpt.errors import InputError
+from microgpt.phrases import phrase
 from microgpt.sampling.prefix import clean
 from microgpt.sampling.sampler import Sampler
 from microgpt.sampling.trimming import likeliest_first
 from microgpt.store.caches import cached_property
 from microgpt.store.model import Model
-from microgpt.tracing.faults import UntrainedError
+from microgpt.tracing.faults import NotAvailableError, UntrainedError
 from microgpt.tracing.program import Program
 from microgpt.tracing.sites import address, label_in
 from microgpt.tracing.trace import Step, read, step_after, tokens_of
@@ -151,6 +152,8 @@ class View:
         """What such a figure should call the step: `f`, unless one new function has taken over."""
         if not self.has_changed(excerpt):
             return usual
+        if self.comparison.gains_a_matrix(excerpt):  # which the figure would leave out
+            raise NotAvailableError(phrase("This figure is not available for this program."))
         called = self.comparison.called_in(excerpt)
         is_named = len(called) == 1 and called != [usual] and len(called[0]) <= LONGEST_STEP_NAME
         return called[0] if is_named else "f"

@@ -56,6 +56,11 @@ class Comparison:
         functions = {node.name for node in self._program.source.top_level}
         return [name for name in _names_in(lines) if name in functions]
 
+    def gains_a_matrix(self, excerpt: str) -> bool:
+        """Whether what has replaced those lines reads more weights than they did."""
+        changes = self.changing(self.lines_named([excerpt]))
+        return any(_lookups(change.added) > _lookups(change.removed) for change in changes)
+
     def _place_of(self, line: Line) -> int:
         """Among the rows. A comment goes by the code below it."""
         place = self._places[min(n for n in self._places if n >= line.number)]
@@ -188,6 +193,10 @@ def _is_in(change: Change, function: str, numbers: range) -> bool:
     return any(line.number in numbers for line in change.removed) or any(
         line.function == function for line in change.added
     )
+
+
+def _lookups(lines: list[Line]) -> int:
+    return sum(name in ("w", "state_dict") for name in _names_in(lines))
 
 
 def _names_in(lines: list[Line], skip: int = 0) -> Iterator[str]:

@@ -198,6 +198,13 @@ def test_a_figure_whose_variable_is_gone_shows_those_that_there_are():
     assert 'data-var="hidden.0"' in drawn["figure"]
 
 
+def test_a_step_that_gains_a_matrix_is_not_drawn_as_a_plain_function():
+    gate = '[relu(z) * g for z, g in zip(mlp_pre, linear(mlp_in, w["layer0.mlp_fc1"]))]'
+    talk = talk_on(student_edits.edited((student_edits.ACTIVATION, gate)))
+    for slug in ("relu", "mlp", "whole-model"):
+        assert "The variables of this program" in regions(talk, slug)["figure"], slug
+
+
 def test_a_new_variable_is_explained():
     talk = talk_on(student_edits.program("new-variables"))
     code = regions(talk, "lm-head")["code"]
