@@ -1,5 +1,5 @@
 // Runs in the page. Lists what breaks the limits of the deck's look, on the stage or on a phone.
-({ isOpening = false, explains = false, root = ".slide" } = {}) => {
+({ isOpening = false, explains = false, mayShrinkTo = 1, root = ".slide" } = {}) => {
   const MOST_NUMBERS = 40;
   const MOST_CODE_LINES = 16;
   const stage = document.querySelector(root);
@@ -15,6 +15,10 @@
       inner.bottom - outer.bottom,
     ) >
     slack * scale;
+  const zoomOf = (svg) => {
+    const [drawn, own] = [svg.getBoundingClientRect(), svg.viewBox.baseVal];
+    return Math.min(drawn.width / own.width, drawn.height / own.height);
+  };
   const figure = stage.querySelector("figure");
   const room = figure.getBoundingClientRect();
   if (isPhone) {
@@ -27,6 +31,8 @@
     if (share < 0.45) faults.push(`the figure has ${Math.round(share * 100)}% of the stage`);
   }
 
+  if (isOpening && figure.querySelector(".ahead")) faults.push("it does not open complete");
+
   const texts = [];
   let numbers = 0;
   const walker = document.createTreeWalker(stage, NodeFilter.SHOW_TEXT);
@@ -37,10 +43,10 @@
     if (!text || element.closest(".unseen, option, textarea") || !element.checkVisibility()) continue;
     const inFormula = element.closest("math");
     const svg = element.closest("svg");
-    const drawnAt = svg ? svg.getBoundingClientRect().width / svg.viewBox.baseVal.width / scale : 1;
+    const drawnAt = svg ? zoomOf(svg) / scale : 1;
     const size = Number.parseFloat(getComputedStyle(element).fontSize) * drawnAt;
     const least = isPhone ? 11 : inFormula ? 14 : element.closest(".cells, .line") ? 18 : 20;
-    if (size < least - 0.05) faults.push(`"${text}" is ${size.toFixed(1)}px`);
+    if (size < least * (svg ? mayShrinkTo : 1) - 0.05) faults.push(`"${text}" is ${size.toFixed(1)}px`);
 
     // A digit inside a word, as in fc1 or GPT-2, is no number.
     const printed = inFormula || element.closest(".digit, .letter") ? [] : (text.match(/(?<![\w.,-])\d[\d,]*(\.\d+)?(e−?\d+)?/g) ?? []);
