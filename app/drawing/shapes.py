@@ -5,21 +5,26 @@ from functools import lru_cache
 
 from markupsafe import Markup, escape
 
-from ..rendering.formats import num
+from ..rendering.formats import num, width_in_letters
 from ..rendering.vec import Vec
 from .boxes import Box, Place, Point
 from .markup import explained, rect, spot, translate
 
 BOS_WIDTH = 40
+TEXT_SIZE, TEXT_SIZES = 22, {"heading": 24, "large": 30, "huge": 56}  # as in figure.css
+LETTER_WIDTH, MONO_WIDTH = 0.47, 0.6  # of the text's size
 
 
-def text(place: Place, words: object, style: str = "") -> Markup:
+def text(place: Place, words: object, style: str = "", most: float = 0) -> Markup:
     """A label of a few words. In a box, `start` and `end` set it against that side.
 
     Styles: a tone, strong, large, huge, mono; `index` for a number that only counts or marks
-    a scale, and so needs no explaining.
+    a scale, and so needs no explaining. A translation that is wider than `most` is squeezed.
     """
-    return Markup(f'<text {spot(_anchor(place, style))} class="{style}">{escape(words)}</text>')
+    squeeze = _squeezed(most) if most and _width_of(str(words), style) > most else ""
+    return Markup(
+        f'<text {spot(_anchor(place, style))} class="{style}"{squeeze}>{escape(words)}</text>'
+    )
 
 
 def number(place: Place, cell: Vec, words: str | None = None, style: str = "") -> Markup:
@@ -37,7 +42,7 @@ def letter(place: Place, label: str, style: str = "") -> Markup:
     if label == "BOS":
         style += " bos"
         if isinstance(place, Box) and place.width < BOS_WIDTH:
-            squeeze = f' textLength="{place.width - 1:.0f}" lengthAdjust="spacingAndGlyphs"'
+            squeeze = _squeezed(place.width - 1)
     return Markup(f'<text {spot(place)} class="letter {style}"{squeeze}>{escape(label)}</text>')
 
 
@@ -54,7 +59,8 @@ def chip(box: Box, label: str, style: str = "") -> Markup:
 def pill(box: Box, words: str, style: str = "", var: str = "") -> Markup:
     """A named step. `var` lights it together with that variable. Styles: learned, now."""
     lit_with = f' data-var="{var}"' if var else ""
-    return Markup(f'<g class="pill {style}"{lit_with}><rect {rect(box)}/>{text(box, words)}</g>')
+    label = text(box, words, "mono", most=box.width - 4)
+    return Markup(f'<g class="pill {style}"{lit_with}><rect {rect(box)}/>{label}</g>')
 
 
 @lru_cache(maxsize=1024)
@@ -89,6 +95,18 @@ def arriving(source: Place, target: Place, phase: str, *, caller: Callable[[], s
     """A part at `target` that flies in from `source` when its stage comes: see `View.phase`."""
     (x, y), (to_x, to_y) = source.centre, target.centre
     return Markup(f'<g class="{phase}" data-from="{x - to_x:.0f} {y - to_y:.0f}">{caller()}</g>')
+
+
+def _width_of(words: str, style: str) -> float:
+    size = next((size for name, size in TEXT_SIZES.items() if name in style), TEXT_SIZE)
+    widths = map(width_in_letters, words)
+    return size * sum(
+        MONO_WIDTH if "mono" in style and w == 1 else LETTER_WIDTH * w for w in widths
+    )
+
+
+def _squeezed(width: float) -> str:
+    return f' textLength="{width:.0f}" lengthAdjust="spacingAndGlyphs"'
 
 
 def _anchor(place: Place, style: str) -> Place:

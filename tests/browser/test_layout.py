@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from pseudo_language import pseudo_language
 
 from microgpt_talk import shipped
 from microgpt_talk.store.library import Library
 
 import talks
-from pseudo_language import pseudo_language
 
 SLUGS = talks.SLUGS
 MAIN_TALK = {e.slug for e in talks.ENTRIES if e.slide.chapter.name not in ("extras", "gpt2")}
@@ -60,7 +60,9 @@ def looks(frame):
 def faults_in(page, frames, **options):
     """`frames` has each frame under a name for its state."""
     distinct = dict({looks(frame): (name, frame) for name, frame in frames.items()}.values())
-    batch = [[each, {"explains": each["slug"] in MAIN_TALK} | options] for each in distinct.values()]
+    batch = [
+        [each, {"explains": each["slug"] in MAIN_TALK} | options] for each in distinct.values()
+    ]
     logged, width = [], page.viewport_size["width"]
     page.on("console", lambda message: logged.append(message.text))
     found = page.evaluate(f"(batch) => ({PAINT_EACH})({FIND_FAULTS}, batch)", json.dumps(batch))
@@ -109,7 +111,9 @@ def test_nothing_overflows_in_a_language_that_is_much_longer(visit, screen):
     faults = []
     for path, slugs in [(SLUGS[0], SLUGS), ("/lab", talks.BENCHES)]:
         frames = {slug: frame(talk, slug) for slug in slugs}
-        faults += faults_in(visit(path, options=screen), frames, mayShrinkTo=0.85)
+        page = visit(path, options=screen)
+        page.evaluate("(tag) => { document.documentElement.lang = tag }", talk.language.tag)
+        faults += faults_in(page, frames, mayShrinkTo=0.85)
     assert not faults, "\n".join(faults)
 
 

@@ -41,4 +41,4 @@ def pseudo_language():
     patterns = {
         place: pattern.translate(ACCENTED) for place, pattern in ENGLISH.list_patterns.items()
     }
-    return replace(ENGLISH, tag="en-XA", messages=messages, list_patterns=patterns)
+    return replace(ENGLISH, tag="qps", messages=messages, list_patterns=patterns)
