@@ -22,7 +22,20 @@ NEVER_CLOSED = {"input", "meta", "link", "base", "br", "img", "hr", "wbr", "col"
 PLAIN_WORD = re.compile(r"(?<![\w{-])[A-Za-z]{3,}(?![\w}-]|\.grad)")
 # The names of things in the program, of models and of products.
 NAMES = {
-    *("BOS", "MLP", "GELU", "LayerNorm", "gelu", "grad", "logits", "probs", "relu", "softmax", "wpe", "wte"),
+    *(
+        "BOS",
+        "MLP",
+        "GELU",
+        "LayerNorm",
+        "gelu",
+        "grad",
+        "logits",
+        "probs",
+        "relu",
+        "softmax",
+        "wpe",
+        "wte",
+    ),
     "working",  # the address of a number that a slide works out
     *("gist", "gpt", "microgpt", "small", "talk", "tied", "tinyshakespeare", "txt"),
 }
