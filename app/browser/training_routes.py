@@ -10,6 +10,7 @@ from microgpt.store import model_file
 
 from ..errors import TooLargeError, UnknownNameError
 from ..rendering.routing import Reply
+from ..rendering.state import Query
 from ..rendering.talk import Talk
 from ..rendering.validation import describe
 from ..training import dialog
@@ -17,6 +18,10 @@ from ..training.lists import PASTED, ListPreview, Lists
 from .trainer import BrowserTrainer
 
 Fields = list[tuple[str, str]]
+
+
+class _Row(Query, frozen=True):
+    put_back: int
 
 
 class TrainingRoutes:
@@ -49,7 +54,7 @@ class TrainingRoutes:
                 return Reply(model_file.to_bytes(library.get(name)), "application/octet-stream")
             case "POST", "api", "models":
                 content = _at_most(dialog.MAX_MODEL_BYTES, body)
-                return dialog.add_model_file(talk, content, dict(fields)["name"])
+                return dialog.add_model_file(talk, content, dict(fields).get("name", "model"))
             case "DELETE", "api", "models", name:
                 library.delete(name)
             case _:
@@ -63,7 +68,7 @@ class TrainingRoutes:
             column=asked.get("column") or None,
             keep_case=asked.get("keep_case") == "true",
             encoding=asked.get("encoding", ""),
-            put_back=tuple(int(row) for name, row in fields if name == "put_back"),
+            put_back=tuple(_Row.parse(dict([f])).put_back for f in fields if f[0] == "put_back"),
         )
         language = self.talk.speaking(asked).language
         return self.lists.add(asked.get("name", PASTED), found, language, full=True)

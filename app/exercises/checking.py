@@ -12,6 +12,7 @@ from microgpt.store.model import Model
 from microgpt.tracing.faults import ProgramError, guarded, reason_for
 from microgpt.tracing.program import Program
 
+from ..store.storage import printable
 from .exercise import Exercise
 
 ROUNDS = 5
@@ -70,5 +71,5 @@ def _verdict_on(work: Callable[[_Printed], None]) -> Verdict:
     except ProgramError as error:
         is_the_gap = isinstance(error.__cause__, NotImplementedError)
         fault = phrase("This is still the gap. Put your code in its place.")
-        return Verdict(fault if is_the_gap else error.reason, error.line, printed.text)
+        return Verdict(fault if is_the_gap else error.reason, error.line, printable(printed.text))
     return Verdict()

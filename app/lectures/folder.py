@@ -78,7 +78,7 @@ class Folder:
         return content
 
     def text(self, path: Path) -> str:
-        content = self.read(path, MOST_TEXT_BYTES)
+        content = self.read(path, MOST_TEXT_BYTES).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         if content.count(b"\n") > MOST_LINES:
             raise InputError(
                 phrase(
@@ -88,7 +88,7 @@ class Folder:
                 )
             )
         try:
-            return content.decode("utf-8-sig").replace("\r\n", "\n")
+            return content.decode("utf-8-sig")
         except UnicodeDecodeError as error:
             line = content.count(b"\n", 0, error.start) + 1
             fault = Fault(path, line, phrase("This is not UTF-8. Save the file as UTF-8."))

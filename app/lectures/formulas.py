@@ -12,6 +12,8 @@ from microgpt.phrases import phrase
 
 MOST_CHARACTERS = 2000
 NOT_LAYOUT = ("href", "style", "class", "id", "src")
+# A macro would last for one formula only, and a few that use each other can fill any memory.
+DEFINITION = re.compile(r"\\(?:newcommand|newenvironment|def)(?![a-zA-Z])")
 OPERANDS = {"mfrac": 2, "mroot": 2, "msub": 2, "msup": 2, "msubsup": 3}
 
 
@@ -34,6 +36,8 @@ def typeset(latex: str, *, is_block: bool) -> Formula:
                 formula=formula,
             )
         )
+    if definition := DEFINITION.search(latex):
+        raise _unknown(formula, definition[0])
     # The converter lines rows up only under this name.
     latex = re.sub(r"\\(begin|end)\{aligned\}", r"\\\1{align*}", latex)
     try:
@@ -48,13 +52,7 @@ def typeset(latex: str, *, is_block: bool) -> Formula:
     # Its own serialiser would let \text{<b>} through as markup, and \href as a link.
     for element in math.iter():
         if element.tag != "mtext" and re.fullmatch(r"\\[a-zA-Z]+", element.text or ""):
-            raise InputError(
-                phrase(
-                    "The formula “%(formula)s” cannot be read: %(command)s is not a known command.",
-                    formula=formula,
-                    command=element.text,
-                )
-            )
+            raise _unknown(formula, element.text)
         if len(element) < OPERANDS.get(element.tag, 0):
             raise InputError(
                 phrase(
@@ -65,6 +63,16 @@ def typeset(latex: str, *, is_block: bool) -> Formula:
         element.text = element.text and unescape(element.text)
         element.attrib = {k: v for k, v in element.attrib.items() if k not in NOT_LAYOUT}
     return Formula(tostring(math, encoding="unicode", short_empty_elements=False), *_size(math))
+
+
+def _unknown(formula: str, command: str | None) -> InputError:
+    return InputError(
+        phrase(
+            "The formula “%(formula)s” cannot be read: %(command)s is not a known command.",
+            formula=formula,
+            command=command,
+        )
+    )
 
 
 def _size(element: Element) -> tuple[float, float]:

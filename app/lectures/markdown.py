@@ -37,6 +37,9 @@ PICTURE_TYPES = {
 }
 MOST_PICTURE_BYTES, MOST_SVG_BYTES = 10_000_000, 1_000_000
 MOST_PICTURES = 12  # on one slide
+MOST_PIECES = 5000  # words between marks, links, formulas and cells. A full stage has some hundreds
+# More than fit the stage. Some lexers take minutes over a long block.
+MOST_HIGHLIGHTED = 2000
 
 
 class Document:
@@ -46,6 +49,8 @@ class Document:
         self._faults: list[Fault] = []
         self._picture_count = 0
         tokens, line = _parser().parse(text), 1
+        if sum(1 + len(block.children or []) for block in tokens) > MOST_PIECES:
+            raise InputError(phrase("%(path)s is far too much for one slide. Split it.", path=path))
         for block in tokens:
             line = block.map[0] + 1 if block.map else line
             for token in [block, *(block.children or [])]:
@@ -200,7 +205,7 @@ def _formula(renderer: object, tokens: Sequence[Token], index: int, *_: Any) -> 
 
 def _highlighted(code: str, language: str, _: str) -> str:
     try:
-        lexer = get_lexer_by_name(language)
+        lexer = get_lexer_by_name(language if len(code) <= MOST_HIGHLIGHTED else "text")
     except ClassNotFound:
         lexer = TextLexer()
     pieces = []

@@ -15,6 +15,10 @@ from microgpt.phrases import phrase
 from ..rendering.validation import describe
 from .faults import MOST_FAULTS, Fault, LectureError, suggestion
 
+ENDINGS = ("\n", "\n]", "\n]]", '\n"""', "\n'''")  # that close what a line leaves open
+MOST_TRIED = 100_000  # characters of starts that no ending closes. Then a line is only a near one
+MOST_DOTS = 1000  # on a line. For a key such as a.b.c, the parser needs their square in memory
+
 Key = str | int
 Form = TypeVar("Form", bound=BaseModel)
 
@@ -22,8 +26,14 @@ Form = TypeVar("Form", bound=BaseModel)
 class Settings:
     def __init__(self, file: Path, text: str) -> None:
         self.file, self._lines = file, text.split("\n")
+        self._characters_to_try = MOST_TRIED
+        for number, each in enumerate(self._lines, 1):
+            if each.count(".") > MOST_DOTS:
+                message = phrase("%(path)s is nested too deeply.", path=file.name)
+                raise LectureError([Fault(file, number, message)])
         try:
             self.values = tomllib.loads(text)
+            repr(self.values)  # a message may quote any of it, and a huge number cannot be printed
         except (ValueError, RecursionError) as error:
             reason, _, place = str(error).partition(" (at ")
             found = re.match(r"line (\d+)", place)
@@ -62,9 +72,13 @@ class Settings:
 
     def _start(self, least: int) -> dict[str, Any]:
         for count in range(least, len(self._lines)):
-            for ending in ("\n", "\n]"):
+            start = "\n".join(self._lines[:count])
+            for ending in ENDINGS:
                 with suppress(tomllib.TOMLDecodeError):
-                    return tomllib.loads("\n".join(self._lines[:count]) + ending)
+                    return tomllib.loads(start + ending)
+            self._characters_to_try -= len(start)
+            if self._characters_to_try < 0:
+                break
         return self.values
 
 

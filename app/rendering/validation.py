@@ -44,4 +44,5 @@ def _describe(fault: Mapping[str, Any]) -> str:
         limit = next(iter(fault.get("ctx", {}).values()), "")
         limit = short(limit) if isinstance(limit, int | float) else limit
         why = Phrase.of(why, wording.message, "", {"limit": limit})
-    return phrase("Bad %(field)s: %(why)s.", field=fault["loc"][-1], why=why)
+    field = fault["loc"][-1] if fault["loc"] else "body"
+    return phrase("Bad %(field)s: %(why)s.", field=field, why=why)

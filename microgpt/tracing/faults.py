@@ -7,7 +7,7 @@ import ast
 import time
 import traceback
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import NamedTuple, NoReturn
 
@@ -124,5 +124,8 @@ def reason_for(error: BaseException) -> str:
         return phrase("This asks for more memory than there is to spare.")
     if isinstance(error, SystemExit):
         return phrase("This ends the program, which has to go on to give an answer.")
-    said = error.msg if isinstance(error, SyntaxError) else str(error)
-    return f"{type(error).__name__}: {said[:MOST_SAID]}".removesuffix(": ")
+    said = ""
+    with suppress(Exception):  # the program's own class may have a broken `__str__`
+        said = (error.msg if isinstance(error, SyntaxError) else str(error))[:MOST_SAID]
+    said = said.encode(errors="backslashreplace").decode()  # no page takes half a character
+    return f"{type(error).__name__}: {said}".removesuffix(": ")
