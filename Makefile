@@ -61,7 +61,7 @@ translations: .venv/.run
 
 # For the README.
 animation: .venv/.dev
-	$(BIN)/python -m pip install --quiet pillow
+	$(INSTALL) pillow
 	$(BIN)/python -m docs.animate
 
 .venv/.created:

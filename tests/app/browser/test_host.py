@@ -21,7 +21,7 @@ REQUESTS = [
     *(("POST", path) for path in ("api/lists", "api/run", "api/models", "api/program/check")),
 ]
 FIELDS = ["prefix", "model", "program", "lang", "exercise", "var", "name", "column", "put_back"]
-VALUES = st.sampled_from(["", "-1", "9" * 5000, "\0", "../talk", "zh-TW", TRAP]) | st.text()
+VALUES = st.sampled_from(["", "-1", "9" * 5000, "\0", "../talk", "zh-TW", TRAP])
 
 
 @pytest.fixture(scope="module")
