@@ -5,7 +5,8 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, find, settings
+from hypothesis import strategies as st
 from starlette.testclient import TestClient
 from threadpoolctl import threadpool_limits
 
@@ -28,6 +29,13 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def hypothesis_has_started():
+    """Its first run looks for who holds its generator. Python 3.14 finds nobody, and so it warns,
+    once a test has called `main`, which freezes the collector's objects."""
+    find(st.none(), lambda _: True)
 
 
 def pytest_configure():

@@ -62,7 +62,7 @@ def vet(program: Program, sizes: Hyperparameters | None = None) -> None:
 def check_syntax(program: Program) -> None:
     try:
         compile(parse(program.text), "gpt.py", "exec")
-        program.source  # noqa: B018 (it is made on first use)
+        program.source, program.definitions  # noqa: B018 (they are made on first use)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         lengths = [*map(len, program.text.split("\n"))]  # only a very long line is too deep
         line = getattr(error, "lineno", lengths.index(max(lengths)) + 1)

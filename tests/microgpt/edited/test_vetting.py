@@ -27,6 +27,7 @@ MISTAKES = {  # lines to put before the last of gpt(), of which `# here` marks t
     "x = [math.tanh(xi) for xi in x]  # here": "A float has no slope",
     "x = [xi * random.random() for xi in x]  # here": "differs from run to run",
     f"x = {' + '.join(['x'] * 20_000)}  # here": "RecursionError",
+    f"x = {' + '.join(['[]'] * 600)} + x  # here": "RecursionError",  # Python itself takes this
 }
 
 
