@@ -25,7 +25,7 @@ from ..rendering.catalogue import Slide
 from ..rendering.lecture import Picture, Words
 from . import fitting
 from .faults import Fault, LectureError, suggestion
-from .folder import Folder
+from .folder import MOST_TEXT_BYTES, Folder
 
 PARTS = ("notes", "takeaway")
 WEB_LINKS = ("http://", "https://", "mailto:")
@@ -49,7 +49,7 @@ class Document:
         self._faults: list[Fault] = []
         self._picture_count = 0
         tokens, line = _parser().parse(text), 1
-        if sum(1 + len(block.children or []) for block in tokens) > MOST_PIECES:
+        if _is_too_much(tokens):
             raise InputError(phrase("%(path)s is far too much for one slide. Split it.", path=path))
         for block in tokens:
             line = block.map[0] + 1 if block.map else line
@@ -197,6 +197,13 @@ def _parser() -> MarkdownIt:
     for kind in ("math_inline", "math_inline_double", "math_block"):
         parser.add_render_rule(kind, _formula)
     return parser
+
+
+def _is_too_much(tokens: Sequence[Token]) -> bool:
+    """A short file can mean a huge slide: a table fills its rows up, and links share an address."""
+    pieces = [piece for block in tokens for piece in (block, *(block.children or []))]
+    linked = sum(len(str(value)) for piece in pieces for value in piece.attrs.values())
+    return len(pieces) > MOST_PIECES or linked > MOST_TEXT_BYTES
 
 
 def _formula(renderer: object, tokens: Sequence[Token], index: int, *_: Any) -> str:

@@ -67,10 +67,11 @@ def test_any_value_in_the_lecture_file(folder, key, value):
     [
         ("a\r" * 2001, "2,000 lines"),
         ("$a$ " * 3000, "too much for one slide"),
+        ("[a] " * 200 + "\n\n[a]: https://" + "a" * 1000, "too much for one slide"),
         (r"$\def\a{\a\a}\a$", r"\\def is not a known command"),
         ("+++\n" + "a." * 1001 + "a = 1\n+++", "nested too deeply"),
     ],
-    ids=["lines", "pieces", "macros", "keys"],
+    ids=["lines", "pieces", "links", "macros", "keys"],
 )
 def test_a_short_file_cannot_ask_for_endless_work(folder, text, words):
     with pytest.raises(InputError, match=words):
