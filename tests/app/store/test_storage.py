@@ -58,7 +58,7 @@ def test_odd_things_in_the_folder_hide_no_model_and_break_no_page(site, folder):
     (models / os.fsdecode(b"cut\xe9.safetensors")).write_bytes(mine.read_bytes()[:99])
     shutil.copy(mine, models / os.fsdecode(b"caf\xe9.safetensors"))
 
-    assert site.get("/api/models").json()[4:] == [r"caf\xe9", r"cut\xe9", "mine"]
+    assert site.get("/api/models").json() == [*model_file.SHIPPED, r"caf\xe9", r"cut\xe9", "mine"]
     for path in ("/", "/lab/compare", "/parts/trainer/models", "/parts/slides/mlp?model=caf%5Cxe9"):
         assert site.get(path).status_code == 200
     assert r"cut\xe9.safetensors cannot be opened" in site.get("/?model=cut%5Cxe9").text
