@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 BIOME := npx --yes @biomejs/biome@2.6.12
 # The folder with the lists that the project may not carry: see docs/model-files.md.
 DATA ?= ../shared/data
 
-.PHONY: run site gpt2 test lint format bench models animation translations
+.PHONY: run site gpt2 test test-quick lint format bench models animation translations
 
 run: .venv/.run
 	$(BIN)/microgpt-talk $(ARGS)
@@ -20,7 +21,10 @@ gpt2: .venv/.run
 
 test: .venv/.dev
 	$(BIN)/python tests/install_chromium.py
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(PYTEST) $(ARGS)
+
+test-quick: .venv/.dev
+	$(PYTEST) -m "not slow" $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -19,6 +19,8 @@ from microgpt_talk.store.library import Library
 
 import talks
 
+LONGEST = ("test_site.py", "test_site_editor.py", "test_layout.py")
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -48,6 +50,18 @@ def pytest_configure():
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m chooses
+def pytest_collection_modifyitems(items):
+    """Every test in a browser is slow. They go first, so that no core is left alone at the end."""
+
+    def is_in_a_browser(item):
+        return item.path.parent == talks.TESTS / "browser"
+
+    for item in filter(is_in_a_browser, items):
+        item.add_marker("slow")
+    items.sort(key=lambda item: (not is_in_a_browser(item), item.path.name not in LONGEST))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -58,6 +58,7 @@ def test_no_packages_form_a_cycle(edges):
     order.prepare()  # raises, and names the cycle
 
 
+@pytest.mark.slow
 def test_rendering_needs_no_server_no_list_reader_and_no_thread():
     program = """
 import sys, threading

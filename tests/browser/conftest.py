@@ -21,6 +21,13 @@ from firefox_tab import Tab
 PATIENCE_MS = talks.PATIENCE * 1000
 expect.set_options(timeout=PATIENCE_MS)
 
+CHROMIUM_OPTIONS = [
+    *chromium.OFFLINE,
+    "--disable-gpu",  # or it would emulate one
+    "--font-render-hinting=none",  # so that the headless shell sets text as a whole browser does
+    "--js-flags=--liftoff-only",  # no test lasts long enough to repay optimising a site's Python
+]
+
 
 @contextmanager
 def serving(*options, port=0, program=("-m", "microgpt_talk")):
@@ -82,9 +89,7 @@ def browser():
         path = shell or chromium.find(playwright.chromium.executable_path)
         if not path:
             pytest.skip("needs Chrome or Chromium")
-        # It would otherwise emulate a GPU, and the shell would set text unlike a whole browser.
-        options = [*chromium.OFFLINE, "--disable-gpu", "--font-render-hinting=none"]
-        yield playwright.chromium.launch(executable_path=path, args=options)
+        yield playwright.chromium.launch(executable_path=path, args=CHROMIUM_OPTIONS)
 
 
 @pytest.fixture

@@ -2,14 +2,14 @@
 
 import base64
 import re
-import subprocess
-import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from microgpt.tracing.program import shipped_program
+from microgpt_talk.cli import main
 
 import pdfs
 import talks
@@ -38,11 +38,6 @@ def expect_whole(figure):
     assert len(panels) == 3
     for box in panels:
         assert room["x"] - 1 <= box["x"] <= room["x"] + room["width"] - box["width"] + 1
-
-
-def export(*words):
-    command = [sys.executable, "-m", "microgpt_talk", "export", *map(str, words)]
-    subprocess.run(command, check=True, capture_output=True)
 
 
 def expect_a_page_a_slide(content):
@@ -184,7 +179,7 @@ def test_axe_finds_nothing_serious_on_the_other_pages(visit, path):
 
 
 def test_an_exported_file_pages_offline(visit, tmp_path):
-    export("html", tmp_path / "talk.html", "--prefix", "zo", "--notes")
+    assert main(["export", "html", str(tmp_path / "talk.html"), "--prefix", "zo", "--notes"]) == 0
     page = visit("/talk.html", at=tmp_path.as_uri() + "/", options={"offline": True})
     page.keyboard.press("ArrowRight")
     expect(page.locator("h1:visible")).to_have_text(SLIDES[1].title)
@@ -209,7 +204,9 @@ def test_an_exported_file_pages_offline(visit, tmp_path):
 
 
 def test_a_handout_has_a_vector_page_a_slide_with_notes(browser, tmp_path):
-    export("pdf", tmp_path / "talk.pdf", "--notes")
+    with ThreadPoolExecutor(1) as thread:  # this one has a Playwright already
+        words = ["export", "pdf", str(tmp_path / "talk.pdf"), "--notes"]
+        assert thread.submit(main, words).result() == 0
     texts = expect_a_page_a_slide((tmp_path / "talk.pdf").read_bytes())
     assert all("Likelyquestion" in text for text in texts)
 

@@ -1,9 +1,8 @@
 """Playwright drives only its own build of Firefox, so this speaks BiDi to the real one."""
 
-import subprocess
-import sys
-
 import pytest
+
+from microgpt_talk.cli import main
 
 import talks
 
@@ -61,8 +60,7 @@ def test_the_speaker_view_is_the_rooms_screen_in_firefox(firefox, site):
 
 
 def test_an_exported_file_pages_in_firefox(firefox, tmp_path):
-    command = [sys.executable, "-m", "microgpt_talk", "export", "html", tmp_path / "talk.html"]
-    subprocess.run(command, check=True, capture_output=True)
+    assert main(["export", "html", str(tmp_path / "talk.html")]) == 0
     tab = firefox((tmp_path / "talk.html").as_uri())
     tab.press(PAGE_DOWN)
     tab.expect("location.hash", f"#{talks.SLUGS[1]}")

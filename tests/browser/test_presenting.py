@@ -145,7 +145,10 @@ def test_holding_an_arrow_key_down_ends_on_the_right_slide(visit):
 
 def test_a_long_drag_stays_within_the_browsers_limit_on_history(visit):
     page = visit("tokenizer")
-    page.wait_for_selector("html:not([data-python]), [data-python=live]")  # a site has to start
+    # The address waits for a frame, so those of the drag are fetched first.
+    for value in ("0.25", "0.3", "0.5"):
+        temperature(page).fill(value)
+        expect(page).to_have_url(re.compile(f"temperature={value}"))
     writes, seconds = page.evaluate("""async () => {
       const [write, start] = [history.replaceState.bind(history), performance.now()];
       let writes = 0;

@@ -249,39 +249,45 @@ def test_only_a_figure_may_be_framed_and_its_snippet_works(visit, site, tmp_path
         expect(host.frame_locator("#whole").locator(".slide")).to_have_count(0)
 
 
-def test_after_one_visit_it_works_offline_until_a_new_export_replaces_it_whole(browser, tmp_path):
-    """The first export also has a lecture file and a model of the user's."""
+def test_after_one_visit_it_works_offline_until_a_new_export_replaces_it_whole(
+    browser, exported_folder, tmp_path
+):
+    """The new export has a lecture file and a model of the user's."""
     lecture = shutil.copytree(talks.DATA / "lecture-format-1", tmp_path / "lecture")
     (lecture / "marks.csv").write_text("Quillon,3")
-    folder = tmp_path / sites.SUB_PATH
+    folder = shutil.copytree(exported_folder, tmp_path / sites.SUB_PATH)
     recipe, mine = RECIPES["talk"].changed(num_steps=20), tmp_path / "mine.safetensors"
     model_file.save(train(bundled_names()[:5000], recipe, "class-7b.txt").model, mine)
-    sites.export(folder, "--lecture", lecture, "--model", mine, "--allow-names")
+    with browser.new_context() as context, sites.hosting(folder) as url:
+        context.set_default_timeout(talks.PATIENCE * 1000)
+        page = context.new_page()
+
+        def open_offline(prefix, model):
+            context.set_offline(True)
+            page.goto(f"{url}slides/one-job?prefix={prefix}&model={model}")
+            expect_letters(page, prefix)
+            expect(page.locator("#model")).to_have_value(model)
+            context.set_offline(False)
+
+        page.goto(url)
+        page.wait_for_function("() => navigator.serviceWorker.controller")
+        [old] = page.evaluate("caches.keys()")
+        open_offline("ann", "gist")
+
+        sites.export(folder, "--lecture", lecture, "--model", mine, "--allow-names")
+        page.evaluate("navigator.serviceWorker.ready.then((found) => found.update())")
+        page.evaluate("navigator.serviceWorker.ready.then((found) => { window.found = found })")
+        page.wait_for_function("() => found.waiting")
+        page.reload(wait_until="commit")
+        expect(page.locator("#overview [data-slide=homework]")).to_be_attached()
+        expect_letters(page, "ann")
+        [new] = page.evaluate("caches.keys()")
+        assert new != old
+        open_offline("zo", "mine")
+
     for name, content in everything_in(folder):
         private = (b"Quillon", b"class-7b", bytes(tmp_path))
         assert not [secret for secret in private if secret in content], name
-    with browser.new_context() as context:
-        context.set_default_timeout(talks.PATIENCE * 1000)
-        page = context.new_page()
-        with sites.hosting(folder) as url:
-            page.goto(url)
-            page.wait_for_function("() => navigator.serviceWorker.controller")
-            [old] = page.evaluate("caches.keys()")
-            context.set_offline(True)
-            page.goto(f"{url}slides/one-job?prefix=ann&model=gist")
-            expect_letters(page, "ann")
-            expect(page.locator("#model option")).to_contain_text(["mine"])
-            context.set_offline(False)
-
-            sites.export(folder, "--lecture", "short")
-            page.evaluate("navigator.serviceWorker.ready.then((found) => found.update())")
-            page.evaluate("navigator.serviceWorker.ready.then((found) => { window.found = found })")
-            page.wait_for_function("() => found.waiting")
-            page.reload(wait_until="commit")
-            expect(page.locator("#overview .lecture")).to_have_attribute("data-name", "short")
-            expect_letters(page, "ann")
-            [new] = page.evaluate("caches.keys()")
-            assert new != old
 
 
 def everything_in(folder):

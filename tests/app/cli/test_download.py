@@ -105,6 +105,7 @@ def test_only_the_lecturer_sees_this_machines_paths(status, monkeypatch, tmp_pat
     assert path not in as_html(shipped.talk(library), {}, with_notes=True)
 
 
+@pytest.mark.slow
 def test_the_slides_install_command_works_when_run(tmp_path):
     """In a new environment that has everything but the extra, beside empty wheels of that."""
     home, wheels = tmp_path / "Ana’s talk & notes", tmp_path / "wheels"

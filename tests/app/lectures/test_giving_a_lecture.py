@@ -38,6 +38,7 @@ def in_class(path, library=None):
     return app, lecturer, student
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(st.lists(st.sampled_from([*QUICK, "own.md"]), min_size=1, max_size=6, unique=True))
 def test_any_slides_in_any_order_work_everywhere(tmp_path_factory, names):

@@ -127,6 +127,7 @@ def check_numbers(html, alone):
     return checked
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in student_edits.EDITS if name not in TESTED_BELOW])
 def test_no_slide_fails_or_shows_another_programs_number(name, monkeypatch):
     program = student_edits.program(name)

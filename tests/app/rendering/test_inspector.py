@@ -162,6 +162,7 @@ def check(html, library, rng):
     return len(compared)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("slug", SLIDES)
 def test_the_number_clicked_is_the_number_explained(library, slug):
     rng = random.Random(slug)
@@ -171,6 +172,7 @@ def test_the_number_clicked_is_the_number_explained(library, slug):
         assert (compared == 0) == (slug in NOTHING_TO_CLICK), state
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", ["/read", "/code"])
 def test_so_it_is_in_the_article_and_the_listing(client, library, path):
     state = {"model": "gist", "prefix": "", "temperature": 0.5}

@@ -122,6 +122,7 @@ def test_share_listens_everywhere_and_prints_the_address(monkeypatch, capsys):
     assert f"http://{ROOM}:" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 @pytest.mark.parametrize(
     "program",

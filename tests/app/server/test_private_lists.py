@@ -87,6 +87,7 @@ def everything_that_leaves(name, out):
     return private, sent | {"export": out.read_text("utf-8")}
 
 
+@pytest.mark.slow
 def test_what_leaves_is_the_same_with_the_list_and_without_it(folder, tmp_path, monkeypatch):
     monkeypatch.setattr(
         "microgpt.gpt2.pretrained.is_installed", lambda: False
@@ -208,12 +209,14 @@ def test_a_reciting_models_export_stops_where_it_cannot_ask(folder, tmp_path, ca
     assert not (tmp_path / "talk.pdf").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize(("answer", "status"), [(b"\n", 2), (b"y\n", 0)])
 def test_on_a_terminal_the_export_asks(folder, tmp_path, answer, status):
     out, (ours, theirs) = tmp_path / "talk.html", os.openpty()
     os.write(ours, answer)
     command = [sys.executable, "-m", "microgpt_talk", "export", "html", out, "--model", "parrot"]
+    command += ["--lecture", "short"]
     assert subprocess.run(command, stdin=theirs, stderr=theirs, check=False).returncode == status
     assert b"[y/N]" in os.read(ours, 4000)
     assert out.exists() == (status == 0)

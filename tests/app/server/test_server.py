@@ -80,6 +80,7 @@ def test_the_openapi_description_names_the_trace(client):
     assert "attn_weights" in client.get("/openapi.json").text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("slug", SLUGS)
 @given(
     query=st.fixed_dictionaries(
@@ -114,6 +115,7 @@ def test_any_state_renders_and_typed_text_stays_text(client, slug, query):
     assert 'height="-' not in reply.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["talk", "gist-early", "jin-yong", "deep"])
 @pytest.mark.parametrize("query", ["prefix=", "step=0&temperature=0", "prefix=christopherjame"])
 def test_every_question_has_a_right_answer_and_a_wrong_one(client, model, query):

@@ -167,6 +167,7 @@ def test_a_full_disk_loses_neither_the_old_model_nor_the_new(site, folder, monke
     assert {path: path.read_bytes() for path in folder.glob("*/*")} == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moment", range(1, 6))
 def test_a_kill_at_any_moment_of_a_save_loses_no_earlier_model(site, folder, moment):
     train(site)
@@ -226,6 +227,7 @@ def test_a_data_folder_that_cannot_be_made_still_lets_one_train(site, folder):
     assert site.get(f"/api/models/{last['model']}").status_code == 200
 
 
+@pytest.mark.slow
 def test_a_killed_server_takes_its_worker_along_and_keeps_earlier_models(site, folder):
     train(site)
     command = [sys.executable, "-m", "microgpt_talk", "--no-browser", "--port", "0"]

@@ -81,6 +81,7 @@ def test_the_published_sizes():
     assert count_parameters(pretrained.SMALL, pretrained.VOCAB_SIZE, True) == 124_439_808
 
 
+@pytest.mark.slow
 def test_the_shipped_model_reaches_its_target(shared):
     model, text = model_file.shipped("tiny-gpt"), (shared / "data/tinyshakespeare.txt").read_text()
     held_out = encode(text, model.uchars)[len(text) * 9 // 10 :]
@@ -164,6 +165,7 @@ def test_a_long_prompt_is_named_as_such(client, real_weights):
     assert "the limit is 200" in client.get("/slides/real-gpt2", params=query).text
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's count of memory")
 def test_real_gpt2_stays_under_its_memory_limit(real_weights):
     program = """
