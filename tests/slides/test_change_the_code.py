@@ -1,7 +1,9 @@
+from dataclasses import replace
 from itertools import islice
 
 import pytest
 
+import microgpt
 from microgpt.lists.bundled import bundled_names, fingerprint
 from microgpt.store.model import Snapshot
 from microgpt.tracing.edits import EDITS, shipped_edit
@@ -9,6 +11,7 @@ from microgpt.tracing.program import shipped_program
 from microgpt.training.edited.edit import Edit
 from microgpt.training.planning import choose_recipe
 from microgpt.training.run import stepwise
+from microgpt_talk import shipped
 from microgpt_talk.store.library import Library
 
 import talks
@@ -59,6 +62,11 @@ def test_only_runs_that_do_not_overlap_get_a_verdict():
     assert [runs.verdict for runs in moved] == ["better", "unclear", "unclear", "worse"]
 
 
-def test_an_edit_that_does_not_fit_the_model_says_so():
-    regions = talks.regions(Library(), SLUG, model="gist-early", edit="gelu")
-    assert "does not fit" in regions["figure"]
+def test_an_edit_that_does_not_fit_the_model_says_so(tmp_path):
+    program = shipped_edit("tied").edited((('w["lm_head"] = matrix(vocab_size, n)', "pass"),))
+    (file := tmp_path / "mine.py").write_text(program.text, "utf-8")
+    talk = replace(shipped.talk(Library()), program=program, program_name=file.name)
+    talk.library.offer("headless", microgpt.train(["ava", "bo"], program=file, steps=1).stored)
+    for model, fits in [("headless", False), ("gist-early", True)]:
+        reply = talk.respond(f"/parts/slides/{SLUG}", {"model": model, "edit": "gelu"})
+        assert (reply.status, "does not fit" in reply.text) == (200, not fits)

@@ -90,6 +90,7 @@ def test_a_word_that_escapes_is_found():
     assert escaped({"page": html}) == {"page": ["Hello", "there"]}
 
 
+@pytest.mark.slow
 def test_on_slides_or_in_the_inspector(talk):
     pages = {}
     for slug in [*talks.SLUGS, *talks.BENCHES]:
@@ -103,6 +104,7 @@ def test_on_slides_or_in_the_inspector(talk):
     assert escaped(pages) == {}
 
 
+@pytest.mark.slow
 def test_on_pages_in_dialogs_or_in_what_scripts_say(talk):
     paths = [
         "/presenter",

@@ -129,6 +129,7 @@ def alone(program):
     return losses, [model.sample("", 0.5, rng) for _ in range(3)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("edits", "engine"), CASES)
 def test_an_edit_trains_as_it_does_alone(edits, engine):
     edit = edit_of(*edits)
@@ -201,6 +202,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("edits", "code", "said"), FAULTS.values(), ids=FAULTS)
 def test_a_fault_is_told_with_its_line(edits, code, said, monkeypatch):
     if "while" in code:
