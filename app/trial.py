@@ -79,6 +79,7 @@ def _serve(pipe: Connection, module: str) -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each thread would reserve some of the memory
     import_module(module)
     gc.freeze()
+    gc.set_threshold(100_000)  # a step of training makes many `Value`s, and no cycles
     if sys.platform != "win32":
         import resource
 

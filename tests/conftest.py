@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import signal
@@ -50,6 +51,7 @@ def pytest_configure():
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    gc.set_threshold(100_000)  # sweeping graphs of `Value`s took a quarter of some tests
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m chooses

@@ -135,15 +135,20 @@ class Source:
         return lines[int(nth) - 1 : int(nth)] if lines and nth else lines
 
     def _statement_span(self, number: int) -> range:
-        """For a statement with a body, such as a loop, its heading alone."""
-        for node in self._statements:
+        return self._spans.get(number, range(number, number + 1))
+
+    @cached_property
+    def _spans(self) -> dict[int, range]:
+        """By line. For a statement with a body, such as a loop, its heading alone."""
+        spans: dict[int, range] = {}
+        for node in reversed(self._statements):  # the outermost wins
             body = getattr(node, "body", None)
             stop = max(body[0].lineno, node.lineno + 1) if body else _whole(node).stop
             while stop - 1 > node.lineno and self.lines[stop - 2].text.startswith("#"):
                 stop -= 1
-            if node.lineno <= number < stop:
-                return range(node.lineno, stop)
-        return range(number, number + 1)
+            span = range(node.lineno, stop)
+            spans |= dict.fromkeys(span, span)
+        return spans
 
     def _highlight(self) -> list[list[Piece]]:
         from pygments.lexers.python import PythonLexer

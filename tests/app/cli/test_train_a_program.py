@@ -1,6 +1,7 @@
 """Training an edited program, and opening its model with and without it."""
 
 import json
+import signal
 import subprocess
 import sys
 
@@ -77,3 +78,17 @@ def test_a_faulty_file_is_named_with_its_line(run, tmp_path):
     (tmp_path / "bad.py").write_text("x = 1\nif x\n")
     assert "bad.py: Line 2: SyntaxError" in run("train --program bad.py")[2]
     assert "no-scale" in run("train --program nowhere.py")[2]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_ctrl_c_ends_a_program_that_hangs_inside_one_call(tmp_path):
+    hang = "import sys\nprint(flush=True) or sum(range(10**15))\n"
+    (file := tmp_path / "mine.py").write_text(shipped_program().text.replace("import sys\n", hang))
+    command = [sys.executable, "-m", "microgpt_talk", "train", "--program", file]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        try:
+            assert b"\n" in iter(process.stdout.readline, b"")
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == -signal.SIGINT
+        finally:
+            process.kill()
