@@ -113,7 +113,7 @@ def _neuron(view: View, index: int, output: Vec) -> Neuron:
 def _spelled(view: View, tokens: tuple[int, ...]) -> str:
     is_first_letter = len(tokens) > 1 and tokens[0] == view.model.bos
     letters = "".join(map(view.label, tokens[is_first_letter:]))
-    return phrase("1st %(letter)s", letter=letters) if is_first_letter else letters
+    return f"BOS {letters}" if is_first_letter else letters
 
 
 def place(box: Box, vec: Vec, index: int) -> Point:

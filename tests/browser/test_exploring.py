@@ -81,7 +81,7 @@ def test_the_title_writes_by_itself(visit):
 
 def test_backprop_takes_new_inputs(visit):
     page = visit("backprop")
-    page.get_by_label("x", exact=True).fill("-4")
+    page.get_by_label("a = w ×").fill("-4")
     expect(page.locator("figcaption")).to_contain_text("is 81. Going back")
     expect(page.locator("figcaption")).to_contain_text("216 for w")
 
