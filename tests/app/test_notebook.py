@@ -24,6 +24,7 @@ def test_the_examples_in_the_manual_hold(tmp_path, monkeypatch):
     assert (found.failed, found.attempted > 10) == (0, True)
 
 
+@pytest.mark.slow
 def test_the_notebook_ships_without_outputs_and_runs(tmp_path):
     pytest.importorskip("nbclient")
     notebook = tmp_path / "tour.ipynb"

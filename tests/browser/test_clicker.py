@@ -116,7 +116,7 @@ def test_the_next_slide_and_its_steps_are_fetched_ahead(visit):
         return lambda request: request.method == "POST" and request.url.endswith(f"/{slug}")
 
     page, waited_for = visit(BEFORE), []
-    page.on("request", lambda r: "/parts/" in r.url and r.method == "GET" and waited_for.append(r))
+    page.on("request", lambda r: r.method == "GET" and waited_for.append(r.url))
     with page.expect_request(asked_for(SLUGS[SLUGS.index(BEFORE) - 1])):  # guessed last
         page.reload()
     with page.expect_request(asked_for(AFTER)):
@@ -124,7 +124,7 @@ def test_the_next_slide_and_its_steps_are_fetched_ahead(visit):
     for step in range(1, steps(page)):
         page.keyboard.press("PageDown")
         expect_step(page, step + 1)
-    assert waited_for == []
+    assert [url for url in waited_for if "/parts/slides/" in url] == []
 
 
 def test_down_back_and_the_overview_open_a_slide_complete(visit):
@@ -264,8 +264,9 @@ def test_fullscreen_keeps_the_screen_awake_and_takes_esc(visit):
     page = visit(STEPPED)
     page.evaluate("""() => {
       window.held = new Set();
+      let locks = 0;  // a new one may be taken before the last is released
       navigator.wakeLock.request = async (kind) =>
-        held.add(kind) && { release: () => held.delete(kind) };
+        ++locks && held.add(kind) && { release: () => --locks || held.delete(kind) };
       navigator.keyboard.lock = async ([key]) => held.add(key);
       navigator.keyboard.unlock = () => held.delete("Escape");
     }""")

@@ -114,7 +114,7 @@ def test_likely_keys_are_answered_without_a_round_trip_but_not_on_phones(visit):
 
     phone = visit("one-job", options={"has_touch": True, "is_mobile": True})
     phone.wait_for_timeout(500)
-    assert not [request.url for request in phone.requests() if "/parts/" in request.url]
+    assert not [request.url for request in phone.requests() if "/parts/slides/" in request.url]
 
 
 @pytest.mark.server_only

@@ -15,7 +15,9 @@ class Tab:
 
     def read(self, expression):
         arguments = {"expression": expression, "target": {"context": self.id}}
-        return self.send("script.evaluate", **arguments, awaitPromise=True)["result"]["value"]
+        reply = self.send("script.evaluate", **arguments, awaitPromise=True)
+        assert reply["type"] == "success", reply["exceptionDetails"]["text"]
+        return reply["result"]["value"]
 
     def press(self, keys):
         self.send("browsingContext.activate", context=self.id)

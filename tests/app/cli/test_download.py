@@ -82,6 +82,7 @@ def test_ctrl_c_ends_a_hung_download_and_leaves_no_half_file(hub):
     assert not list(hub.cache.glob("blobs/*"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("status", ["not installed", "absent", "damaged"])
 def test_only_the_lecturer_sees_this_machines_paths(status, monkeypatch, tmp_path):
     monkeypatch.setattr(pretrained, "cached_folder", lambda: None)

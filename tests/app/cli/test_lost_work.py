@@ -37,6 +37,7 @@ def said_to_be_saved(capsys):
     return Path(re.search(r"saved as (\S+\w)", capsys.readouterr().err)[1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipe", ["talk", "tiny-gpt"])
 @pytest.mark.parametrize("has_out", [True, False])
 def test_ctrl_c_saves_the_run_and_says_where(names, in_first_step, capsys, recipe, has_out):

@@ -109,6 +109,7 @@ def test_a_large_model_gives_the_value_and_refuses_the_graph():
     assert "too large a graph" in text
 
 
+@pytest.mark.slow
 def test_the_largest_graph_that_is_allowed_takes_little_memory():
     model = resized(n_layer=2, n_head=16)
     fits = max(n for n in range(65) if gradient_graph._links(model, n) < gradient_graph.MOST_LINKS)

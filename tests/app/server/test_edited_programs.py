@@ -54,6 +54,7 @@ def test_a_file_that_starts_broken_is_run_once_it_is_mended(mine):
     assert first_score(client, program="original") == [scaled]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="others may not enforce a limit on memory")
 def test_a_save_that_would_end_or_hang_the_server_is_shown_with_its_line(mine, monkeypatch):
     mine.path.write_text(UNSCALED, "utf-8")

@@ -246,6 +246,7 @@ def test_a_killed_server_takes_its_worker_along_and_keeps_earlier_models(site, f
     assert len(list((folder / "models").iterdir())) == 1
 
 
+@pytest.mark.slow
 def test_an_edit_trains_beside_gpt_py_and_its_model_opens_with_it(site):
     assert "no-wpe" in site.get("/parts/trainer?program=no-wpe").text
     site.post("/api/run", json={"program": "no-wpe", "steps": 3})

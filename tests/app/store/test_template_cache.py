@@ -21,6 +21,7 @@ sys.exit(", ".join(unused & set(sys.modules)) or 0)
 """
 
 
+@pytest.mark.slow
 def test_a_second_start_compiles_nothing_and_draws_the_same(tmp_path):
     environment = os.environ | {"MICROGPT_TALK_CACHE": str(tmp_path)}
     first, again = (
