@@ -147,7 +147,8 @@ def test_a_long_drag_stays_within_the_browsers_limit_on_history(visit):
     page = visit("tokenizer")
     # The address waits for a frame, so those of the drag are fetched first.
     for value in ("0.25", "0.3", "0.5"):
-        temperature(page).fill(value)
+        page.locator("#temperature").evaluate("(slider, value) => { slider.value = value }", value)
+        page.locator("#temperature").dispatch_event("input")
         expect(page).to_have_url(re.compile(f"temperature={value}"))
     writes, seconds = page.evaluate("""async () => {
       const [write, start] = [history.replaceState.bind(history), performance.now()];
