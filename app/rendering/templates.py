@@ -1,5 +1,6 @@
 """Jinja, set up for one lecture in one language."""
 
+import re
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from pathlib import Path
@@ -29,6 +30,7 @@ from .plain_jinja import PlainEnvironment
 from .view import View
 
 MACRO_FILES = ("tool", "say", "pipeline", "learning", "page", "quiz", "text", "lectures")
+INDENT = re.compile(r"\n\s+")  # a tenth of the overview, which every page holds
 
 
 class Templates:
@@ -63,7 +65,7 @@ class Templates:
         # These two are the same in every state.
         environment.globals["where_we_are"] = cache(self.exports("macros/say.html").where_we_are)
         environment.globals["dialogs"] = cache(
-            lambda role: Markup(self.page("dialogs.html", role=role))
+            lambda role: Markup(INDENT.sub("\n", self.page("dialogs.html", role=role)))
         )
 
     def render(self, name: str, **variables: Any) -> str:

@@ -131,8 +131,11 @@ def running_firefox(tmp_path_factory):
 
                 def send(method, **params):
                     socket.send(json.dumps({"id": next(ids), "method": method, "params": params}))
-                    return json.loads(socket.recv(talks.PATIENCE))["result"]
+                    while (reply := json.loads(socket.recv(talks.PATIENCE)))["type"] == "event":
+                        send.events.append(reply["params"])
+                    return reply["result"]
 
+                send.events = []
                 send("session.new", capabilities={})
                 yield send
         finally:

@@ -13,6 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 import microgpt
+from microgpt.gpt2 import pretrained
 from microgpt.lists import read_names
 from microgpt.lists.bundled import bundled_names
 from microgpt.recipes import RECIPES
@@ -102,8 +103,18 @@ def test_firefox_has_the_same_numbers_trains_and_asks_no_other_host(
     tab.expect("document.querySelector('figure').textContent", "finn")
     assert differences(sites_words(tab.read), servers_words) == {}
     assert tab.read(TRAIN % json.dumps(NAMES)) == "finished mine"
-    asked = tab.read("performance.getEntriesByType('resource').map((e) => e.name).join(' ')")
-    assert [url for url in asked.split() if not url.startswith(exported)] == []
+    assert any(url.endswith("first.gzip") for url in tab.requests)  # so the worker's are among them
+    assert [url for url in tab.requests if not url.startswith((exported, "data:"))] == []
+
+
+def test_real_gpt2s_recorded_answer_has_the_servers_numbers(visit, exported):
+    if not pretrained.cached_folder():
+        pytest.skip("needs GPT-2: microgpt-talk download gpt2")
+    page = visit("one-job", at=exported)
+    [frame] = json.loads(page.evaluate(ASK % '["parts/slides/real-gpt2?temperature=0.5"]'))
+    figures = frame["regions"], talks.regions(Library(), "real-gpt2", temperature=0.5)
+    ours, servers = ([word for word in words(f["figure"]) if word.endswith("%")] for f in figures)
+    assert ours == servers != []
 
 
 def test_letters_typed_while_it_starts_are_kept_and_the_old_figure_is_not_passed_off(

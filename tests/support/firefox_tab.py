@@ -11,7 +11,14 @@ class Tab:
         self.id = firefox("browsingContext.create", type="tab", **user)["context"]
         viewport = {"width": 800, "height": 600}
         firefox("browsingContext.setViewport", context=self.id, viewport=viewport)
+        firefox("session.subscribe", events=["network.beforeRequestSent"], contexts=[self.id])
         firefox("browsingContext.navigate", context=self.id, url=url, wait="complete")
+
+    @property
+    def requests(self):
+        return [
+            event["request"]["url"] for event in self.send.events if event["context"] == self.id
+        ]
 
     def read(self, expression):
         arguments = {"expression": expression, "target": {"context": self.id}}
