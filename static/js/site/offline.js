@@ -37,7 +37,8 @@ async function keep(names) {
 async function dropOthers() {
   for (const name of await caches.keys())
     if (name.startsWith(`${root} `) && name !== CACHE) await caches.delete(name);
-  await self.clients.claim();
+  // Not awaited: Python may be blocked on a download, which Firefox holds until this has returned.
+  self.clients.claim();
 }
 
 /** Another window would be left running the old export's Python on the new one's files. */
