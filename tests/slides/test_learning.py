@@ -60,7 +60,7 @@ def test_the_toy_multiplies_along_each_path_and_adds_the_two():
     assert toy.measured.value == pytest.approx(90, abs=0.5)
     figure = re.sub("<[^>]*>", "", talks.regions(LIBRARY, "backprop")["figure"])
     assert "20 × 3 + 30 × 1 = 90" in figure
-    assert "2 × 5 = 10" in figure
+    assert "2 × (6 − 1) = 10" in figure
     assert "slope = b = 2" in figure
 
 

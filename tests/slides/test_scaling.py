@@ -83,7 +83,7 @@ def test_a_keystroke_writes_little_and_writing_on_keeps_it(monkeypatch):
     for continued in (0, 1):
         own, view = shown("tiny-gpt", prompt="Who keeps the gate", continued=continued)
         written.append("\n".join(own.writing(view, view.controls)[0].written))
-    assert counts == [40, 240]
+    assert counts == [6, 240]
     assert written[1].startswith(written[0])
 
 
