@@ -90,7 +90,7 @@ def tiny_gpt() -> float:
 def gpt2_token() -> float:
     from transformers import AutoModelForCausalLM, DynamicCache
 
-    model = AutoModelForCausalLM.from_pretrained("openai-community/gpt2", local_files_only=True)
+    model = AutoModelForCausalLM.from_pretrained("openai-community/gpt2")
     cache = DynamicCache()
     with torch.inference_mode():
         return median_seconds(lambda i: model(torch.tensor([[257]]), past_key_values=cache), 40)
