@@ -121,7 +121,7 @@ def test_letters_typed_while_it_starts_are_kept_and_the_old_figure_is_not_passed
     visit, exported
 ):
     page, held = visit("/handout/", at=exported), []
-    page.context.route("**/first.gzip", lambda route: held.append(route))
+    page.context.route("**/first.gzip", lambda route: None)
     with page.context.expect_event("request", lambda request: "first.gzip" in request.url):
         page.goto(f"{exported}slides/title/")
     page.keyboard.press("ArrowDown")
@@ -233,6 +233,19 @@ def test_a_cancelled_run_can_be_kept(visit, exported):
     dialog.get_by_role("button", name="Cancel").click()
     dialog.get_by_role("button", name="Keep what it learned").click()
     expect(page.locator("#model")).to_have_value("my-talk")
+
+
+@pytest.mark.both_hosts
+@pytest.mark.parametrize("path", ["slides/one-job", "embed/one-job"])
+def test_what_is_typed_before_the_scripts_arrive_is_kept(visit, site, path):
+    page = visit("/static/icon.svg")
+    with page.expect_request("**/controls/bar.js"):
+        page.route("**/controls/bar.js", lambda route: None)
+        page.goto(site + path, wait_until="commit")
+    page.get_by_label("Prefix", exact=True).fill("zo")
+    page.unroute_all()  # which lets the script through
+    expect_letters(page, "zo")
+    expect(page.get_by_label("Prefix", exact=True)).to_have_value("zo")
 
 
 @pytest.mark.both_hosts
