@@ -33,9 +33,10 @@ def named(address: str, query: str) -> str:
     return f' data-var="{address}" data-explain="{escape(query)}"' if address else ""
 
 
-def as_control(address: str, query: str, pick: str) -> str:
+def as_control(address: str, query: str, pick: str, label: str = "") -> str:
     """Named, and reached by the keyboard too."""
     if not address:
         return ""
     picks = f' data-pick="{pick}"' if pick else ""
-    return f'{named(address, query)} tabindex="0" role="button" aria-label="{address}"{picks}'
+    spoken = escape(label) if label else address
+    return f'{named(address, query)} tabindex="0" role="button" aria-label="{spoken}"{picks}'

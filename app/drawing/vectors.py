@@ -58,7 +58,7 @@ def vector(
         )
     return Markup(
         f'<g class="cells" font-size="{font}" data-scale="{kind}"'
-        f"{as_control(vec.address, vec.listing_query, pick)}>"
+        f"{as_control(vec.address, vec.listing_query, pick, vec.label)}>"
         f"{outline(box, tone) if tone else ''}{''.join(cells)}</g>"
     )
 

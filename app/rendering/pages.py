@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 from microgpt.phrases import phrase
 
 from ..errors import ForbiddenError, UnknownNameError
+from ..languages.typesetting import as_a_tip
 from ..store.recital import reason_not_to_export
 from . import documents
 from .formats import exact, summary
@@ -89,7 +90,8 @@ def inspector_part(visit: Visit) -> str | Reply:
     view, found = explain(visit.talk, visit.query)
     if visit.query.get("brief") == "1":
         value = summary(found.cells.values) if isinstance(found, Listing) else exact(found.value)
-        return Reply(visit.talk.language.said(value).encode(), TEXT)
+        language = visit.talk.language
+        return Reply(as_a_tip(language.said(value), language).encode(), TEXT)
     return visit.talk.templates.render(f"inspector/{found.template}.html", found=found, view=view)
 
 

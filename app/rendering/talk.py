@@ -201,7 +201,7 @@ class Talk:
             on_paper=on_paper,
             slug=unit.slug,
             own_program=self.program_name if self.program.is_edited else "",
-            lang=self.language.tag,
+            language=self.language,
         )
 
     def for_others(self) -> "Talk":

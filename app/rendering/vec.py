@@ -13,13 +13,15 @@ class Vec:
     first: int = 0  # the variable's cell that `values` starts at
     query: str = ""  # all else that identifies it: see `View.query`
     is_part: bool = False  # the variable has more cells than these
+    label: str = ""  # for a screen reader, where the address is no name in the program
 
     def __len__(self) -> int:
         return len(self.values)
 
     def part(self, start: int, length: int = 1) -> "Vec":
         values = self.values[start : start + length]
-        return Vec(values, self.address, self.first + start, self.query, is_part=True)
+        first = self.first + start
+        return Vec(values, self.address, first, self.query, is_part=True, label=self.label)
 
     @property
     def listing_query(self) -> str:

@@ -22,6 +22,7 @@ from microgpt.tracing.sites import address, label_in
 from microgpt.tracing.trace import Step, read, step_after, tokens_of
 from microgpt.unedited import GPT
 
+from ..languages.language import ENGLISH, Language
 from ..store.library import Library
 from .formats import isolated
 from .state import Alterations, Question, SlideControls, State, Trimming
@@ -77,9 +78,9 @@ class View:
         on_paper: bool = False,
         slug: str = "",
         own_program: str = "",
-        lang: str = "en",
+        language: Language = ENGLISH,
     ) -> None:
-        self.lang = lang  # a slide may choose its example to suit the reader
+        self.language = language  # a slide may choose its example to suit the reader
         self.library = library = library.running(program)
         self.state, self.controls = state, controls
         self._given_program, self.usage = program, Usage()
@@ -90,7 +91,7 @@ class View:
         self.alterations = controls if isinstance(controls, Alterations) else UNALTERED
         self.trimming = controls if isinstance(controls, Trimming) else UNTRIMMED
         self.model_name = state.model or library.default
-        self.work = Workings(slug, self.model_name, state, controls)
+        self.work = Workings(slug, self.model_name, state, controls, language)
         self.trained = library.get(state.model)
         self.model = model_for(library, state, self.alterations)
         self.config = self.model.config
@@ -129,7 +130,7 @@ class View:
             state,
             controls,
             on_paper=self.on_paper,
-            lang=self.lang,
+            language=self.language,
         )
         view.work = self.work  # it is the same slide that will draw them again
         view.usage, view.own_program = self.usage, self.own_program

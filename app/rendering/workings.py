@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 
 from microgpt.store.caches import cached_property
 
+from ..languages.language import Language
 from .state import SlideControls, State
 from .vec import Vec
 
@@ -30,8 +31,11 @@ class Working(NamedTuple):
 class Workings:
     """One slide's, in one state. Each method gives a `Vec` that any part can draw."""
 
-    def __init__(self, slug: str, model: str, state: State, controls: SlideControls) -> None:
+    def __init__(
+        self, slug: str, model: str, state: State, controls: SlideControls, language: Language
+    ) -> None:
         self._slug, self._model, self._state, self._controls = slug, model, state, controls
+        self._language = language
         self.made: list[Working] = []
 
     @cached_property
@@ -49,7 +53,8 @@ class Workings:
         self, name: str, values: Sequence[float], formula: Callable[[int], Formula], note: str = ""
     ) -> Vec:
         self.made.append(Working(name, values, formula, note))
-        return Vec(values, f"{ADDRESS}.{len(self.made) - 1}", 0, self.query)
+        address = f"{ADDRESS}.{len(self.made) - 1}"
+        return Vec(values, address, 0, self.query, label=self._language.said(name))
 
     def number(self, name: str, value: float, *formula: str | float | Vec, note: str = "") -> Vec:
         """A count or a setting has no formula: its `note` says where it comes from."""

@@ -21,7 +21,7 @@ def chinese_model(view: View) -> str:
     """The one that is in use, or else the one in the reader's own characters."""
     if view.model_name in FIRST_CHINESE_SEEDS:
         return view.model_name
-    return TRADITIONAL if "Hant" in view.lang else SIMPLIFIED
+    return TRADITIONAL if "Hant" in view.language.tag else SIMPLIFIED
 
 
 def milestones(trained: Model) -> list[Model]:

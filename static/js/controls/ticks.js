@@ -1,6 +1,6 @@
 // In the overview: tick slides, see their minutes, and download them as a lecture file.
 
-import { counted, say } from "../words.js";
+import { counted, lang, say } from "../words.js";
 
 export function listenToTicks(header) {
   const overview = header.closest("dialog");
@@ -26,7 +26,7 @@ export function listenToTicks(header) {
     const slides = counted("slides", boxes.length);
     header.querySelector("output").value = say("ticked", {
       slides,
-      minutes: Number(minutes.toFixed(2)),
+      minutes: minutes.toLocaleString(lang, { maximumFractionDigits: 2 }),
     });
     download.disabled = !boxes.length;
   });

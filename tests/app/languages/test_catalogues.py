@@ -66,6 +66,12 @@ def test_a_new_catalogue_is_a_new_language_with_its_own_numbers(tmp_path, monkey
     assert "4.192" in talk.respond("/slides/parameters").text
     code = json.loads(talk.respond("/parts/code/listing").body)["regions"]["listing"]
     assert ">0.08<" in code
+    drawn = talk.respond("/slides/one-head").text + talk.respond("/slides/real-heads").text
+    tips = " ".join(re.findall(r' data-values?="([^"]*)"', drawn))
+    assert re.search(r"\[−?\d,\d\d; ", tips)
+    assert not re.search(r"\b0\.\d", tips)
+    asked = talk.respond("/parts/inspector", {"var": "wte", "cell": "0", "brief": "1"})
+    assert re.fullmatch(r"−?\d,\d+", asked.text)
     assert talk.language.listed(["a", "b", "c"]) == "a, b und c"
 
 

@@ -36,7 +36,6 @@ NAMES = {
         "wpe",
         "wte",
     ),
-    "working",  # the address of a number that a slide works out
     *("gist", "gpt", "microgpt", "small", "talk", "tied", "tinyshakespeare", "txt"),
 }
 READ_BY_A_TEXT_MODEL = re.compile(r"“[^”]*”")

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import replace
+from functools import cache
 
 import pytest
 from starlette.testclient import TestClient
@@ -86,3 +87,34 @@ def test_each_word_that_a_script_asks_for_is_on_a_page_and_each_there_is_asked_f
     given = set(re.findall(r"data-say-([\w-]+)", text_of("templates/**/*.html", "slides/*/*.html")))
     assert set(re.findall(r'\b(?:say|counted)\("([\w-]+)"', scripts)) <= given
     assert given <= set(re.findall(r'"([\w-]+)"', scripts))
+
+
+@cache
+def on_the_slide(talk, slug):
+    """Without the notes, the map of the chapters, or what only a screen reader says."""
+    drawn = frame(talk, slug)
+    parts = [drawn["regions"][region] for region in ("figure", "tools", "code", "takeaway")]
+    return drawn["title"] + re.sub(r"(?s)<figcaption.*?</figcaption>|<[^>]*>", "", " ".join(parts))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", sorted(path.stem for path in ROOT.glob("slides/lectures/*.toml")))
+def test_a_term_has_its_english_on_the_first_slide_that_shows_it(talk, name):
+    chinese = talk.lecture.catalogue.languages["zh-Hant"]
+    definitions = map(chinese.said, talk.lecture.catalogue.glossary.values())
+    # A term of one character, such as 值, is part of too many other words.
+    heads = (re.match(r"(.*?\w[一-鿿])（([\w -]+)）：", text) for text in definitions)  # noqa: RUF001
+    terms = dict(head.groups() for head in heads if head)
+    assert len(terms) > 25
+    any_term = re.compile("|".join(sorted(terms, key=len, reverse=True)))
+    first_use = {}
+    for entry in shipped.lecture(name).entries:
+        for term in any_term.findall(on_the_slide(talk, entry.slug)):
+            first_use.setdefault(term, entry.slug)
+    assert len(first_use) > 10
+    bare = {
+        term: slug
+        for term, slug in first_use.items()
+        if not re.search(f"（{terms[term]}|{terms[term]}（", on_the_slide(talk, slug))  # noqa: RUF001
+    }
+    assert bare == {}
