@@ -243,7 +243,7 @@ class GPT:
         tok_emb = w["wte"][token_id]
         pos_emb = w["wpe"][pos_id]
         x = add(tok_emb, pos_emb)
-        x = rmsnorm(x)
+        x = rmsnorm(x)  # to a standard size
         for li in range(c.n_layer):
             # Attention: fetch from the positions so far.
             attn_in = rmsnorm(x)
@@ -281,10 +281,9 @@ class GPT:
         n = min(len(tokens) - 1, self.config.block_size)
         keys, values = self.new_cache(), self.new_cache()
         losses = []
-        for pos_id in range(n):
-            token_id = tokens[pos_id]
-            target_id = tokens[pos_id + 1]  # the right answer
+        for pos_id, token_id in enumerate(tokens[:n]):
             logits = self.gpt(token_id, pos_id, keys, values)
+            target_id = tokens[pos_id + 1]  # the right answer
             probs = softmax(logits)
             loss_t = surprise(probs[target_id])
             losses.append(loss_t)
@@ -315,6 +314,7 @@ class GPT:
             # Backward: what did each weight add to that?
             loss.backward()
             # Adam: move each weight a little downhill.
+            steps_so_far = step + 1
             done = step / c.num_steps
             left = 1 - done
             lr_t = c.learning_rate * left  # ever smaller
@@ -322,8 +322,8 @@ class GPT:
                 m[i] += (p.grad - m[i]) * (1 - beta1)
                 v[i] += (p.grad**2 - v[i]) * (1 - beta2)
                 # Both began at 0: make up for that.
-                m_hat = m[i] / (1 - beta1 ** (step + 1))
-                v_hat = v[i] / (1 - beta2 ** (step + 1))
+                m_hat = m[i] / (1 - beta1**steps_so_far)
+                v_hat = v[i] / (1 - beta2**steps_so_far)
                 p.data -= lr_t * m_hat / (v_hat**0.5 + 1e-8)
                 p.grad = 0.0
             yield loss.data

@@ -63,7 +63,7 @@ LOSS = Exercise(
         phrase("`surprise(p)` is minus the logarithm of `p`."),
     ),
     check=_check_loss,
-    cut=("losses_of.token_id", "losses_of.loss_t"),
+    cut=("losses_of.logits", "losses_of.loss_t"),
 )
 
 
@@ -133,6 +133,7 @@ DESCENT = Exercise(
         ("        beta1, beta2 = c.betas\n", ""),
         ("        m = [0.0] * len(params)  # recent gradients, averaged\n", ""),
         ("        v = [0.0] * len(params)  # their squares, averaged\n", ""),
+        ("            steps_so_far = step + 1\n", ""),
         ("# Adam: move", "# Move"),
     ),
 )

@@ -8,7 +8,7 @@ ACTIVATION = "[relu(z) for z in mlp_pre]"
 SHARES = "                attn_weights = softmax(attn_logits)\n"
 
 EDITS = SHIPPED | {
-    "no-first-norm": (("        x = rmsnorm(x)\n", ""),),
+    "no-first-norm": (("        x = rmsnorm(x)  # to a standard size\n", ""),),
     "no-mlp": (
         ("            mlp_in = rmsnorm(x)\n", ""),
         ('            mlp_pre = linear(mlp_in, w[f"layer{li}.mlp_fc1"])\n', ""),

@@ -49,7 +49,7 @@ def test_figures_code_and_inspector_follow_each_program():
 
 def test_the_values_beside_train_are_those_lines_own():
     ours = shipped.talk(Library())
-    text = ours.program.text.replace("m[i] / (1 - beta1 ** (step + 1))", "0.125")
+    text = ours.program.text.replace("m[i] / (1 - beta1**steps_so_far)", "0.125")
     [step] = trace_training(Program(text), [(ours.library.get("gist"), ["a"])], "lm_head", 0)
     assert step.variables["m_hat"] == 0.125
 

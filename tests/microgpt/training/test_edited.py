@@ -90,7 +90,7 @@ LINE_BY_LINE = {
     ),
     "a memory": (
         function("CALLS = []"),
-        ("        x = rmsnorm(x)\n", "        CALLS.append(1)\n        x = rmsnorm(x)\n"),
+        ("x = rmsnorm(x)", "CALLS.append(1)\n        x = rmsnorm(x)"),
     ),
 }
 ON_NUMPY = {
