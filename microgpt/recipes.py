@@ -74,7 +74,12 @@ class Recipe:
         if self.dropout and not self.is_gpt2:
             raise InputError("Dropout is part of GPT-2's architecture: use the recipe tiny-gpt.")
         if not all(0 <= beta < 1 for beta in config.betas):
-            raise InputError(f"Adam's betas must be at least 0 and below 1, not {config.betas}.")
+            raise InputError(
+                phrase(
+                    "Adam's betas must be at least 0 and below 1, not %(betas)s.",
+                    betas=str(config.betas),
+                )
+            )
         if not 0 < config.learning_rate <= 10:
             raise InputError(
                 phrase(

@@ -103,7 +103,14 @@ def _of_equal_lengths(name: str, function: Callable[[Any, Any], Any]) -> Callabl
 
     def checked(a: Any, b: Any) -> Any:
         if hasattr(a, "__len__") and hasattr(b, "__len__") and len(a) != len(b):
-            raise ValueError(f"{name} needs two vectors of one length, not {len(a)} and {len(b)}")
+            raise ValueError(
+                phrase(
+                    "%(name)s needs two vectors of one length, not %(a)s and %(b)s",
+                    name=name,
+                    a=len(a),
+                    b=len(b),
+                )
+            )
         return function(a, b)
 
     return checked

@@ -12,7 +12,7 @@ from contextvars import ContextVar
 from typing import NamedTuple, NoReturn
 
 from ..errors import InputError
-from ..phrases import phrase
+from ..phrases import Phrase, joined, phrase
 
 FILE_NAME = "<gpt.py>"  # in tracebacks
 GRACE = 1.2  # a `while` is stopped first, since it is the likelier one to be endless
@@ -68,7 +68,7 @@ def tick(grace: float = GRACE) -> bool:
 
 
 def _ask(*_: object) -> NoReturn:
-    raise RuntimeError("nobody can answer here: this code runs for every slide")
+    raise RuntimeError(phrase("nobody can answer here: this code runs for every slide"))
 
 
 NAMES = {"_tick": tick, "input": _ask, "breakpoint": _ask}  # that a program's module starts with
@@ -124,6 +124,8 @@ def reason_for(error: BaseException) -> str:
         return phrase("This asks for more memory than there is to spare.")
     if isinstance(error, SystemExit):
         return phrase("This ends the program, which has to go on to give an answer.")
+    if error.args and isinstance(error.args[0], Phrase):  # our words, which a page translates
+        return joined(": ", [type(error).__name__, error.args[0]])
     said = ""
     with suppress(Exception):  # the program's own class may have a broken `__str__`
         said = (error.msg if isinstance(error, SyntaxError) else str(error))[:MOST_SAID]

@@ -156,7 +156,9 @@ class AsWritten:
                 own_init(value, *given, **named)
                 for number in (value.data, *getattr(value, "local_grads", ())):
                     if is_wrong(number):
-                        raise FloatingPointError(f"a number, or its slope, became {number}")
+                        raise FloatingPointError(
+                            phrase("a number, or its slope, became %(number)s", number=number)
+                        )
 
             value_class.__init__ = checked
             try:

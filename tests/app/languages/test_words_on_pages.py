@@ -8,12 +8,15 @@ from functools import cache
 import pytest
 from starlette.testclient import TestClient
 
+from microgpt.edited import vetting
+from microgpt.tracing.faults import ProgramError
 from microgpt_talk import shipped
 from microgpt_talk.lectures.folder import Folder
 from microgpt_talk.lectures.rehearsal import rehearsed
 from microgpt_talk.store.library import Library
 
 import talks
+from student_edits import LAST_LINE, edited
 
 ROOT = talks.TESTS.parent
 CHINESE = {"lang": "zh-Hant"}
@@ -77,6 +80,18 @@ def test_a_failure_in_the_training_process_is_translated(site):
     for params, start in ((CHINESE, "訓練在第"), ({}, "Training diverged")):
         last = site.get("/api/run/events", params=params).text.split("data:")[-1]
         assert json.loads(last)["message"].startswith(start)
+
+
+@pytest.mark.parametrize(
+    ("line", "words"), [("x = add(x, mlp_act)", "一樣長"), ("x = input()", "無法等待輸入")]
+)
+def test_our_own_words_in_an_edited_programs_exception_are_translated(
+    talk, line, words, monkeypatch
+):
+    monkeypatch.setattr(vetting, "SECONDS_A_CALL", talks.PATIENCE)
+    with pytest.raises(ProgramError) as raised:
+        vetting.vet(edited((LAST_LINE, f"        {line}\n{LAST_LINE}")))
+    assert words in talk.speaking(CHINESE).language.said(str(raised.value))
 
 
 def test_each_word_that_a_script_asks_for_is_on_a_page_and_each_there_is_asked_for():
