@@ -27,6 +27,16 @@ PAINTED = """(words) => new Promise((resolve) => {
     document.querySelector("main").textContent.includes(words) ? () => resolve(Date.now()) : look);
   look();
 })"""
+DROPOUT = (
+    ("def add(", "random.seed(1)\n\n\ndef add("),
+    ("[relu(z) for", "[0.0 if isinstance(z, Value) and random.random() < 0.1 else relu(z) for"),
+)
+TANH = """\
+    def tanh(self):
+        y = math.tanh(self.data)
+        return Value(y, (self,), (1 - y * y,))
+
+"""
 CASES: dict[str, tuple[Edits, int]] = {  # the edit, and how many steps to time
     "GELU": (EDITS["gelu"], 1000),
     "a bias": (
@@ -41,6 +51,38 @@ CASES: dict[str, tuple[Edits, int]] = {  # the edit, and how many steps to time
         1000,
     ),
     "its own `train`": ((("lr_t * m_hat / (v_hat**0.5 + 1e-8)", "lr_t * p.grad"),), 500),
+    "label smoothing": (
+        (("(probs[target_id])", "(probs[target_id]) * 0.9 + sum(map(surprise, probs)) / 270"),),
+        1000,
+    ),
+    "names read backwards": ((("for letter in doc]", "for letter in doc[::-1]]"),), 1000),
+    "a branch in `gpt`": ((("[relu(z) for", "[z if z > 0 else 0.1 * z for"),), 1000),
+    "dropout": (DROPOUT, 1000),
+    "dropout, and its own `train`": (
+        (*DROPOUT, ("p.data -= lr_t", "p.data *= 0.9999\n                p.data -= lr_t")),
+        1000,
+    ),
+    "dropout, and its own `linear`": ((*DROPOUT, ("dot(x, row) for", "dot(x, row) / 2 for")), 1000),
+    "a `print`": (
+        (("return logits", "print(as_value(logits[0]).data)\n        return logits"),),
+        1000,
+    ),
+    "a new method of `Value`, and dropout": (
+        (
+            *DROPOUT,
+            ("    def relu(self)", f"{TANH}    def relu(self)"),
+            ("z.relu() if", "z.tanh() if"),
+        ),
+        1000,
+    ),
+    "`backward` in other words": (
+        (("reversed(children_first(self))", "children_first(self)[::-1]"),),
+        1000,
+    ),
+    "a wrong slope in `log`": ((("(1 / x,)", "(x,)"),), 1000),
+    "a wrong slope in `*`": ((("(b.data, a.data)", "(b.data, 2 * a.data)"),), 1000),
+    "a wrong slope in `+`": ((("(1, 1)", "(1, 0.9)"),), 1000),
+    "a wrong `backward`": ((("child.grad +=", "child.grad ="),), 60),
 }
 
 
@@ -57,7 +99,8 @@ def cpu_seconds(action: Callable[..., object], *arguments: object) -> float:
 def run_alone(file: Path) -> None:
     command = [sys.executable, "-u", str(file), str(DATA / "names.txt")]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        assert len(list(islice(process.stdout or (), STEPS_ALONE))) == STEPS_ALONE
+        losses = (line for line in process.stdout or () if line.startswith(b"loss"))
+        assert len(list(islice(losses, STEPS_ALONE))) == STEPS_ALONE
         process.kill()
 
 

@@ -7,7 +7,7 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -42,7 +42,8 @@ def run(options: Namespace) -> None:
     is_text = learns_text(options.recipe, start)
     documents = read(options, is_text) if options.file else None
     program = options.program if is_text else program_in(options)
-    with stop_requests(may_hang=bool(program)) as should_stop:
+    its_prints = redirect_stdout(sys.stderr if options.json else sys.stdout)
+    with stop_requests(may_hang=bool(program)) as should_stop, its_prints:
         with progress_bar(says_time=bool(program)) as advance, naming(program):
             trained = train(
                 documents,
@@ -65,8 +66,9 @@ def run(options: Namespace) -> None:
         )
         raise KeyboardInterrupt
     assert trained.run
-    with naming(program):  # its own `sample` runs now
-        print(as_json(trained.run) if options.json else as_text(trained.run, saved_as))
+    with naming(program), its_prints:  # its own `sample` runs now
+        report = as_json(trained.run) if options.json else as_text(trained.run, saved_as)
+    print(report)
 
 
 @contextmanager

@@ -117,7 +117,10 @@ def stepwise(
     snapshot_steps = {math.ceil(share * config.num_steps) for share in SNAPSHOT_SHARES}
     snapshots, losses, began = [snapshot(0)], [], time.perf_counter()
     yield snapshots[0]
-    for step, loss in enumerate(loop.watched(trainer.steps(), recipe), 1):
+    # An edit may well make the loss rise, and its run should show that. It looks for NaN itself.
+    may_rise = edit and not edit.trains_as_gpt_py
+    steps = trainer.steps() if may_rise else loop.watched(trainer.steps(), recipe)
+    for step, loss in enumerate(steps, 1):
         losses.append(loss)
         yield loss
         if (is_stopping := should_stop()) or step in snapshot_steps:

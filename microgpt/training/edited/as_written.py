@@ -6,8 +6,6 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
-from operator import mul
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -17,14 +15,17 @@ from ...edited.vetting import fault_in
 from ...errors import InputError
 from ...phrases import phrase
 from ...recipes import MAX_PARAMETERS, Hyperparameters
+from ...store.caches import cached_property
 from ...store.model import Weights
 from ...tracing.faults import ProgramError, guarded, reason_for
 from ...tracing.program import Program
+from .arithmetic import OF_VALUES, arithmetic_of, use_usual_backward
+from .shortcuts import STANDS_FOR, Shortcuts
+from .state import patches_in, randomness_kept
 
 SECONDS_FOR_INIT = 10  # the largest model takes about two
 LEAST_SECONDS = 2  # before a loop is called endless
 SECONDS_A_WEIGHT = 50e-6  # more for each position: over ten times what gpt.py needs
-ARITHMETIC = ("Value", "as_value", "children_first")
 
 
 @contextmanager
@@ -48,12 +49,13 @@ class AsWritten:
         settings: Hyperparameters,
         uchars: list[str],
         rng: random.Random,
-        with_shortcut: bool = True,
     ) -> None:
-        self.program, self.uchars = program, uchars
-        self.has_own_arithmetic = any(name.startswith(ARITHMETIC) for name in program.changed)
+        self.program, self.uchars, self._settings = program, uchars, settings
+        self.is_hurried = False
+        self.has_own_values = any(name.startswith(OF_VALUES) for name in program.changed)
         with watched(program, SECONDS_FOR_INIT):
             self.module = module = program.copy(reports=False)
+            self._own = {name: vars(module).get(name) for name in ("dot", *STANDS_FOR)}
             self.config = program.config_from(settings)
             state_dict = module.init(self.config, len(uchars) + 1, rng)
             self.model = module.GPT(self.config, uchars, state_dict)
@@ -66,12 +68,24 @@ class AsWritten:
                     most=format(MAX_PARAMETERS, ","),
                 )
             )
-        if (
-            with_shortcut
-            and not self.has_own_arithmetic
-            and program.changed.isdisjoint({"dot", "sum", "zip"})
-        ):
-            _make_dot_one_value(module)
+
+    def hurry(self) -> None:
+        """Takes each shortcut that leaves this program's numbers as they are."""
+        arithmetic = arithmetic_of(self.program)
+        if arithmetic.is_chain_rule:
+            use_usual_backward(self.module)
+        if arithmetic.has_usual_dot:
+            changed = self.program.changed
+            untouched = [name for name, parts in STANDS_FOR.items() if changed.isdisjoint(parts)]
+            shortcuts = Shortcuts(self.module, self.model.state_dict)
+            for name in ["dot"] if patches_in(self.program) else ["dot", *untouched]:
+                vars(self.module)[name] = getattr(shortcuts, name)
+            self.is_hurried = True
+
+    def silenced(self) -> "AsWritten":
+        """For work that the file alone would not do."""
+        vars(self.module)["print"] = lambda *_, **__: None
+        return self
 
     def cells(self) -> dict[str, Array]:
         """The very objects in each matrix: `Value`s, or floats, which never learn."""
@@ -91,6 +105,11 @@ class AsWritten:
         return found
 
     def weights(self) -> Weights:
+        with suppress(AttributeError, TypeError, ValueError):  # this is done at every step
+            return {
+                name: np.array([[z.data for z in row] for row in matrix], float)
+                for name, matrix in self.model.state_dict.items()
+            }
         return {
             name: np.array([getattr(z, "data", z) for z in cells.flat], float).reshape(cells.shape)
             for name, cells in self.cells().items()
@@ -103,16 +122,13 @@ class AsWritten:
                 if isinstance(cell, self.module.Value):
                     cell.data, cell.grad = number, 0.0
 
-    def gradients(self, names: Sequence[str]) -> tuple[float, Array]:
-        """The loss of one batch, and every cell's gradient, which is then cleared."""
+    def backward(self, names: Sequence[str]) -> float:
+        """The loss of one batch. Its gradients are left in the weights."""
         with self.running(names):
             losses = [loss for name in names for loss in self.model.losses_of(name)]
             loss = self.module.as_value(sum(losses) / len(losses))
             loss.backward()
-        cells = [cell for matrix in self.cells().values() for cell in matrix.flat]
-        grads = np.array([getattr(cell, "grad", 0.0) for cell in cells], float)
-        self.set_weights(self.weights())
-        return loss.data, grads
+            return float(loss.data)
 
     def steps(self, batches: list[list[str]]) -> Iterator[float]:
         longest, done = max(batches, key=lambda names: len("".join(names))), object()
@@ -132,13 +148,18 @@ class AsWritten:
             before = after
             yield float(loss)
 
-    def mean_loss(self, names: Sequence[str]) -> float:
-        """On floats, which are ten times faster, unless only its `Value`s are true to it."""
-        if not self.has_own_arithmetic:
-            floats = {name: matrix.tolist() for name, matrix in self.weights().items()}
-            with suppress(InputError):
-                return self._mean_loss(self.module.GPT(self.config, self.uchars, floats), names)
-        return self._mean_loss(self.model, names)
+    def mean_loss(self, weights: Weights, names: Sequence[str]) -> float:
+        """On floats, which are faster, unless only its `Value`s are true to it."""
+        with randomness_kept():
+            twin = self._twin
+            if not self.has_own_values:
+                floats = {name: matrix.tolist() for name, matrix in weights.items()}
+                with suppress(InputError):
+                    return twin._mean_loss(twin.module.GPT(self.config, self.uchars, floats), names)
+            if self.is_hurried and not twin.is_hurried:
+                twin.hurry()
+            twin.set_weights(weights)
+            return twin._mean_loss(twin.model, names)
 
     def sample(self, temperature: float, rng: random.Random) -> str:
         with self.running([" " * self.config.block_size]):
@@ -147,6 +168,7 @@ class AsWritten:
     def blame_for_nan(self, names: Sequence[str]) -> None:
         """Runs a batch again, and stops at the first `Value` that is no number. Always raises."""
         vars(self.model).pop("losses_of", None)  # a recording has no lines to blame
+        vars(self.module).update(self._own)
         value_class = self.module.Value
         own_init = value_class.__init__
         # Minus infinity may be meant, as a mask, so it is blamed only if no NaN is found.
@@ -162,7 +184,7 @@ class AsWritten:
 
             value_class.__init__ = checked
             try:
-                self.gradients(names)
+                self.backward(names)
             finally:
                 value_class.__init__ = own_init
         raise self.fault_in_train(phrase("After this step, a weight is not a number."))
@@ -179,11 +201,17 @@ class AsWritten:
         was_collecting = gc.isenabled()
         gc.disable()  # it would only walk the growing graph again and again
         try:
-            with watched(self.program, LEAST_SECONDS + SECONDS_A_WEIGHT * self.size * positions):
+            seconds = LEAST_SECONDS + SECONDS_A_WEIGHT * self.size * positions
+            with watched(self.program, seconds), np.errstate(all="ignore"):
                 yield
         finally:
             if was_collecting:
                 gc.enable()
+
+    @cached_property
+    def _twin(self) -> "AsWritten":
+        """It scores the held-out names, which must not change what the program remembers."""
+        return AsWritten(self.program, self._settings, self.uchars, random.Random(0)).silenced()
 
     def _mean_loss(self, model: Any, names: Sequence[str]) -> float:
         losses = []
@@ -191,20 +219,3 @@ class AsWritten:
             with self.running([name]):
                 losses += [float(getattr(loss, "data", loss)) for loss in model.losses_of(name)]
         return math.fsum(losses) / len(losses)
-
-
-def _make_dot_one_value(module: ModuleType) -> None:
-    """And not two for each cell. The slope of a·b for a[i] is b[i], and the other way round."""
-    own_dot, value = module.dot, module.Value
-
-    def dot(a: Any, b: Any) -> Any:
-        a, b = [*a], [*b]
-        try:
-            of_a, of_b = [z.data for z in a], [z.data for z in b]
-        except AttributeError:
-            return own_dot(a, b)
-        if len(a) != len(b):
-            return own_dot(a, b)
-        return value(sum(map(mul, of_a, of_b)), a + b, of_b + of_a)
-
-    vars(module)["dot"] = dot

@@ -4,8 +4,9 @@ import random
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
+from ...arrays.parameters import Array
 from ...errors import InputError
 from ...phrases import phrase
 from ...recipes import RECIPES, Recipe
@@ -15,16 +16,32 @@ from ...tracing.definitions import MAIN
 from ...tracing.faults import ProgramError
 from ...tracing.program import Program, shipped_program
 from .as_written import LEAST_SECONDS, AsWritten, watched
-from .engines import OwnLoopEngine, RecordedEngine, UnrecordableError, recorded
-from .own_loop import BackwardTwiceError
+from .engines import (
+    AdamEngine,
+    OwnLoopEngine,
+    RecordedEngine,
+    UnrecordableError,
+    WrittenEngine,
+    are_alike,
+    line_by_line,
+    recorded,
+)
+from .recording import has_own_loop
+from .shortcuts import BackwardTwiceError
+from .state import randomness_kept
 
 QUICK = "quick"
 # (steps, names in each), for a run of ten or twenty seconds.
-RECORDED, CELL_BY_CELL, LINE_BY_LINE = (2000, 32), (1000, 4), (500, 1)
+RECORDED, CELL_BY_CELL, LINE_BY_LINE, WITHOUT_SHORTCUTS = (2000, 32), (1000, 4), (1000, 2), (500, 1)
 NOT_IN_TRAINING = {"Config", "GPT.sample", "chances", "draw", MAIN}
 MEASURES = {"GPT.losses_of", "surprise", "log", "Value.log"}
 # Then every `Value` in the graph counts, and none may be left out.
 BACKWARD_TWICE = phrase("it goes backward through one name twice")
+
+
+class _Trial(NamedTuple):
+    obstacle: str
+    pace: tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -59,19 +76,19 @@ class Edit:
                 )
         return changed | ({"out_std": changed["init_std"]} if "init_std" in changed else {})
 
-    @cached_property
+    @property
     def obstacle(self) -> str:
         """Why it must run line by line, if it must."""
-        return self._trial if isinstance(self._trial, str) else ""
+        return self._trial.obstacle
+
+    @property
+    def takes_shortcuts(self) -> bool:
+        return self._trial.pace != WITHOUT_SHORTCUTS
 
     @property
     def quick_recipe(self) -> Recipe:
         """`talk`, cut down so that a class can wait for it."""
-        if isinstance(self._trial, str):
-            steps, batch_size = LINE_BY_LINE
-        else:
-            is_slower = self._trial.is_cell_by_cell or isinstance(self._trial, OwnLoopEngine)
-            steps, batch_size = CELL_BY_CELL if is_slower else RECORDED
+        steps, batch_size = self._trial.pace
         return RECIPES["talk"].changed(name=QUICK, num_steps=steps, batch_size=batch_size)
 
     @property
@@ -117,20 +134,43 @@ class Edit:
             return {field.name: getattr(config, field.name) for field in fields(config)}
 
     @cached_property
-    def _trial(self) -> RecordedEngine | str:
-        """A recording of it on one short name, or why there can be none."""
-        recipe = self.applied_to(RECIPES["gist"])
-        written = AsWritten(self.program, recipe.config, ["a", "b"], random.Random(0))
+    def _trial(self) -> _Trial:
+        """On one short name."""
+        recipe, batches = self.applied_to(RECIPES["gist"]), [["ab"]]
+
+        def fresh(*, is_hurried: bool) -> AsWritten:
+            written = AsWritten(self.program, recipe.config, ["a", "b"], random.Random(0))
+            if is_hurried:
+                written.hurry()
+            return written.silenced()
+
+        def probed(*, is_hurried: bool) -> tuple[float, Array]:
+            with randomness_kept():
+                engine = AdamEngine(fresh(is_hurried=is_hurried), recipe, batches)
+                return engine.loss_and_gradients(batches[0])
+
+        engine: WrittenEngine
         try:
-            engine = recorded(written, recipe, [["ab"]], min(3, recipe.config.block_size))
-            if isinstance(engine, OwnLoopEngine):
+            positions = min(3, recipe.config.block_size)
+            engine, obstacle = recorded(fresh(is_hurried=False), recipe, batches, positions), ""
+        except UnrecordableError as error:
+            written = fresh(is_hurried=True)
+            engine, obstacle = line_by_line(written, recipe, batches), error.reason
+            if not written.is_hurried or (
+                written.has_own_values
+                and not are_alike(probed(is_hurried=True), probed(is_hurried=False))
+            ):
+                return _Trial(obstacle, WITHOUT_SHORTCUTS)
+        if has_own_loop(self.program):
+            try:
                 with suppress(ProgramError):  # which the run itself will tell
                     list(islice(engine.steps(), 2))
-        except UnrecordableError as error:
-            return error.reason
-        except BackwardTwiceError:
-            return BACKWARD_TWICE
-        return engine
+            except BackwardTwiceError:
+                return _Trial(BACKWARD_TWICE, WITHOUT_SHORTCUTS)
+        if not isinstance(engine, RecordedEngine) or engine.is_name_by_name:
+            return _Trial(obstacle, LINE_BY_LINE)
+        is_slower = engine.is_cell_by_cell or isinstance(engine, OwnLoopEngine)
+        return _Trial("", CELL_BY_CELL if is_slower else RECORDED)
 
 
 def _usual_settings() -> dict[str, Any]:

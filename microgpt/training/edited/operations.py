@@ -6,7 +6,7 @@ and its outputs leave as y, of shape (outputs, n, B) or just (n, B). `dx` is the
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -177,23 +177,34 @@ class ReLU(Operation):
 
 @dataclass(frozen=True)
 class Call(Operation):
-    """A function of one number that looks at that number, and so is called for every cell."""
+    """The program's own function, on its own `Value`s. `forward` leaves the slopes in `x`."""
 
     function: Callable[..., Any]
+    arity: int  # no operand would do as padding
     settings: tuple[Any, ...]  # its other arguments
     as_value: Callable[[Any], Any]  # the program's
-    slopes: list[float] = field(default_factory=list, compare=False)  # from the last `forward`
 
     def forward(self, x: Array, given: Given) -> Any:
-        cells = list(map(self.as_value, x.ravel().tolist()))
-        results = [self.as_value(self.function(cell, *self.settings)) for cell in cells]
-        for result in results:
-            result.backward()
-        self.slopes[:] = [cell.grad for cell in cells]
-        return np.reshape([result.data for result in results], x.shape)
+        numbers = x.copy()
+        numbers.flags.writeable = False  # `y *= 2` must not change the number that y came from
+        try:
+            y, slopes = self._with_slopes(numbers)
+        except (TypeError, ValueError):  # it looks at its numbers, so it needs them one at a time
+            found = [self._with_slopes(cell) for cell in _flat(x).T.tolist()]
+            x[:] = np.transpose([slopes for _, slopes in found]).reshape(x.shape)
+            return np.reshape([y for y, _ in found], x.shape[1:])
+        for i, slope in enumerate(slopes):
+            x[i] = slope
+        return y
 
     def backward(self, x: Array, y: Array, dy: Array, given: Given) -> Any:
-        return np.reshape(self.slopes, x.shape) * dy
+        return x * dy
+
+    def _with_slopes(self, numbers: Any) -> tuple[Any, list[Any]]:
+        cells = list(map(self.as_value, numbers))
+        result = self.as_value(self.function(*cells, *self.settings))
+        result.backward()
+        return result.data, [cell.grad for cell in cells]
 
 
 def add_to_rows(table: Array, rows: Array, amounts: Array) -> None:

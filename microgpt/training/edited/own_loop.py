@@ -1,18 +1,13 @@
-"""A program's own `train`, run line by line, on losses that come from a recording."""
+"""A program's own `train` or `+`, run line by line, on losses that come from a recording."""
 
-from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from ...errors import InputError
-from ...phrases import phrase
 from .as_written import AsWritten
 from .replay import Replay
-
-
-class BackwardTwiceError(InputError):
-    pass
+from .shortcuts import joined
 
 
 def take_losses_from(replay: Replay, written: AsWritten) -> None:
@@ -31,24 +26,6 @@ def take_losses_from(replay: Replay, written: AsWritten) -> None:
                 numbers, gradients_for = replay.losses_of(doc)
         except (InputError, FloatingPointError):  # its own lines say what is wrong, if anything is
             return own_losses_of(doc)
-        slopes = _Slopes(lambda: gradients_for([loss.grad for loss in losses]).tolist())
-        # `backward` reaches it after the losses, which leave its gradient at 1.
-        graph = value(0.0, cells, slopes, 1.0)
-        losses = [value(number, (graph,), (0.0,)) for number in numbers]
-        return losses.copy()
+        return joined(value, cells, numbers, lambda grads: gradients_for(grads).tolist())
 
     model.losses_of = losses_of
-
-
-class _Slopes:
-    """Worked out when `backward` asks: they depend on what `train` made of the losses."""
-
-    def __init__(self, work_out: Callable[[], list[float]]) -> None:
-        self._work_out: Callable[[], list[float]] | None = work_out
-
-    def __iter__(self) -> Iterator[float]:
-        work_out, self._work_out = self._work_out, None
-        if not work_out:  # gpt.py would add to what the first pass left inside the graph
-            reason = phrase("To go backward through one name twice, train with --engine python.")
-            raise BackwardTwiceError(reason)
-        return iter(work_out())

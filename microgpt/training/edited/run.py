@@ -15,8 +15,8 @@ from ..engines import Engine, NumPyEngine, first_weights, in_batches
 from ..fine_tuning import Start
 from ..planning import Plan
 from .as_written import AsWritten
-from .edit import BACKWARD_TWICE, Edit
-from .engines import UnrecordableError, WrittenEngine, recorded
+from .edit import Edit
+from .engines import UnrecordableError, WrittenEngine, line_by_line, recorded
 
 
 class EditedRun:
@@ -34,22 +34,32 @@ class EditedRun:
     ) -> None:
         self._steps, self.unedited_losses = plan.recipe.config.num_steps, list[float]()
         self._unedited = _unedited(edit, plan, names, start, copy.copy(rng))
-        config = plan.recipe.config
-        may_hurry = engine != "python" and edit.obstacle != BACKWARD_TWICE
-        program = edit.program.for_config(config)
-        self._written = written = AsWritten(program, config, plan.uchars, rng, may_hurry)
-        if start:
-            start.copy_into(weights := written.weights(), plan.uchars)
-            written.set_weights(weights)
+        recipe, batches = plan.recipe, in_batches(names, plan.recipe.batch_size)
+        may_hurry = engine != "python" and edit.takes_shortcuts
+        program, unused = edit.program.for_config(recipe.config), rng.getstate()
 
-        batches = in_batches(names, plan.recipe.batch_size)
-        self.engine: Engine = WrittenEngine(written, batches)
-        if may_hurry and edit.trains_as_gpt_py:
-            self.engine = NumPyEngine(plan.recipe, plan.uchars, names, written.weights())
-        elif may_hurry and not edit.obstacle:
-            positions = min(longest + 1, config.block_size)
-            with suppress(UnrecordableError):
-                self.engine = recorded(written, plan.recipe, batches, positions)
+        def from_the_start() -> AsWritten:
+            rng.setstate(unused)
+            self._written = written = AsWritten(program, recipe.config, plan.uchars, rng)
+            if start:
+                start.copy_into(weights := written.weights(), plan.uchars)
+                written.set_weights(weights)
+            if may_hurry:
+                written.hurry()
+            return written
+
+        def fastest() -> Engine:
+            if not may_hurry:
+                return WrittenEngine(from_the_start(), batches)
+            if edit.trains_as_gpt_py:
+                return NumPyEngine(recipe, plan.uchars, names, from_the_start().weights())
+            if not edit.obstacle:
+                with suppress(UnrecordableError):  # its probe may have used up random numbers
+                    positions = min(longest + 1, recipe.config.block_size)
+                    return recorded(from_the_start(), recipe, batches, positions)
+            return line_by_line(from_the_start(), recipe, batches)
+
+        self.engine = fastest()
         self.most_scored = self.engine.most_scored
 
     def steps(self) -> Iterator[float]:

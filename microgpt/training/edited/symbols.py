@@ -58,6 +58,7 @@ class Symbol:
 
     tape: ClassVar[Tape]
     data = property(needs_a_number, needs_a_number)
+    __bool__ = needs_a_number
 
     def __init__(self, note: Note) -> None:
         self.note = note
@@ -67,8 +68,6 @@ class Symbol:
 
     def __mul__(self, other: Any) -> "Symbol":
         return self.tape.apply(operations.Product(), (self, other))
-
-    __radd__, __rmul__ = __add__, __mul__
 
     def __pow__(self, n: Any) -> Any:
         if isinstance(n, int | float):

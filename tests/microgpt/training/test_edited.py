@@ -2,9 +2,11 @@
 
 import pickle
 import random
+from unittest import mock
 
 import pytest
 
+from microgpt.arrays import loop
 from microgpt.recipes import RECIPES
 from microgpt.tracing.edits import EDITS
 from microgpt.tracing.faults import ProgramError
@@ -29,6 +31,24 @@ def in_init(line):
     return INIT_ENDS, f"    {line}\n{INIT_ENDS}"
 
 
+A_WEIGHT = 'self.state_dict["lm_head"][0][0]'
+BACKWARD_TWICE = ("loss.backward()", "[z.backward() for z in losses]")
+DROPOUT = (
+    ("def exp(z", "random.seed(1)\n\n\ndef exp(z"),
+    (
+        "in mlp_pre]",
+        "in mlp_pre]; mlp_act = [z if random.random() < 0.8 else 0.0 for z in mlp_act]",
+    ),
+)
+REWORDED = (
+    ("reversed(children_first(self))", "children_first(self)[::-1]"),
+    ("child, slope in zip(v.children, v.local_grads)", "i, child in enumerate(v.children)"),
+    ("slope * v.grad", "v.grad * v.local_grads[i]"),
+    ("(a, b), (b.data, a.data)", "[b, a], [a.data, b.data]"),
+    ("see backward\n", 'see backward\n    label: str = ""\n'),
+    ("sum([ai * bi for ai, bi in zip(a, b)])", "sum(a[i] * b[i] for i in range(len(a)))"),
+)
+TANH = "def tanh(self): y = math.tanh(self.data); return Value(y, (self,), (1 - y * y,))"
 RECORDED = EDITS | {
     "new matrix": (
         in_init('w["mix"] = matrix(n, n)'),
@@ -57,6 +77,16 @@ RECORDED = EDITS | {
         (ACTIVATION, "[leaky(z, 0.1) for"),
     ),
     "Value.relu": (("1 if self.data > 0 else 0", "1 if self.data > 0 else 0.3"),),
+    "a new method": (
+        ("def relu(self)", f"{TANH}\n    def __repr__(self): return 'V'\n    def relu(self)"),
+        ("z.relu() if", "z.tanh() if"),
+    ),
+    "arithmetic in other words": REWORDED,
+    "a wrong *": (("(b.data, a.data)", "(b.data, 2 * a.data)"),),
+    "a wrong +": (("(1, 1)", "(1, 0.9)"),),
+    "a + with a wrong sum": (("a.data + b.data", "a.data + b.data + 1e-3"),),
+    "a wrong power": (("** (n - 1)", "** n"),),
+    "a wrong /": (("self * other**-1", "self * other**-1 * 1.1"),),
     "window": (
         ("k_t in keys[li]]", "k_t in keys[li][-2:]]"),
         ("in values[li]]", "in values[li][-2:]]"),
@@ -70,6 +100,10 @@ OWN_LOOP = {
     "descent": (("lr_t * m_hat / (v_hat**0.5 + 1e-8)", "lr_t * p.grad"),),
     "weighted losses": (("sum(losses) /", "sum(z * z * i for i, z in enumerate(losses)) /"),),
     "a penalty": (("len(losses))", "len(losses) + 0.1 * sum(p * p for p in params))"),),
+    "descent, and a function that looks": (
+        ("lr_t * m_hat / (v_hat**0.5 + 1e-8)", "lr_t * p.grad"),
+        *RECORDED["if in a function"],
+    ),
     "frozen rows": (("        return params\n", "        return params[8:]\n"),),
     "tied, and clipped": (
         in_init('w["lm_head"] = w["wte"]'),
@@ -77,32 +111,61 @@ OWN_LOOP = {
     ),
 }
 LINE_BY_LINE = {
-    "backward twice": (("loss.backward()", "[z.backward() for z in losses]"),),
     "losses_of": (("losses.append(loss_t)", "losses.append(loss_t / n)"),),
-    "Value.__mul__": (("(b.data, a.data)", "(b.data, 2 * a.data)"),),
-    "backward": (("+= slope * v.grad", "+= 0.9 * slope * v.grad"),),
-    "a patch": (("if __name__", "GPT.encode = lambda self, doc: [0, 1, 0]\nif __name__"),),
+    "encode": (("letter in doc]", "letter in doc[::-1]]"),),
     "a rare branch": ((ACTIVATION, "[0.0 if z > 0.3 else z for"),),
+    "a rare branch, by a function": (
+        function("def is_large(z):\n    return z > 0.45"),
+        (ACTIVATION, "[0.0 if is_large(z) else z for"),
+    ),
     "a token's id": (("add(tok_emb, pos_emb)", "tok_emb if token_id == 5 else pos_emb"),),
-    "random": (
-        function("RNG = random.Random(1)"),
-        (ACTIVATION, "[relu(z) * (RNG.random() > 1e-9) for"),
+    "dropout": DROPOUT,
+    "dropout, and a new method": (*DROPOUT, *RECORDED["a new method"]),
+    "dropout, and its own linear": (*DROPOUT, *RECORDED["bias in linear"]),
+    "dropout, and its own softmax": (*DROPOUT, *RECORDED["softmax"]),
+    "dropout, and tied": (*DROPOUT, *RECORDED["tied in init"], *RECORDED["fixed positions"]),
+    "dropout, and a wrong exp": (*DROPOUT, ("(self,), (y,))", "(self,), (2 * y,))")),
+    "dropout, and a wrong power": (*DROPOUT, *RECORDED["a wrong power"]),
+    "dropout, and arithmetic in other words": (*DROPOUT, *REWORDED),
+    "weights that move between positions": (
+        ("losses.append(loss_t)", f"losses.append(loss_t); {A_WEIGHT}.data += 0.1"),
     ),
     "a memory": (
         function("CALLS = []"),
         ("x = rmsnorm(x)", "CALLS.append(1)\n        x = rmsnorm(x)"),
     ),
 }
+OWN_LOOP_AND_LINES = {
+    "a patch": (("if __name__", "GPT.encode = lambda self, doc: [0, 1, 0]\nif __name__"),),
+    "dropout, and a penalty": (*DROPOUT, *OWN_LOOP["a penalty"]),
+    "dropout, and a pruned weight": (
+        *DROPOUT,
+        ("yield loss.data", f"{A_WEIGHT} = 0.0; yield loss.data"),
+    ),
+}
+WITHOUT_SHORTCUTS = {
+    "backward twice": (BACKWARD_TWICE,),
+    "dropout, and backward twice": (*DROPOUT, BACKWARD_TWICE),
+    "dropout, and a wrong *": (*DROPOUT, *RECORDED["a wrong *"]),
+    "backward": (("+= slope * v.grad", "+= 0.9 * slope * v.grad"),),
+    "a backward that overwrites": (("child.grad +=", "child.grad ="),),
+    "a backward that clips": (("+= slope * v.grad", "+= min(slope * v.grad, 1.5)"),),
+    "a backward that stops short": (("children_first(self))", "children_first(self)[-500:])"),),
+    "a * that looks": (("(b.data, a.data)", "(b.data, min(a.data, 1.5))"),),
+    "counting the graph": (("yield loss.data", "yield len(children_first(loss))"),),
+}
 ON_NUMPY = {
     "Config": (("learning_rate: float = 0.01", "learning_rate: float = 0.05"), ("0.08", "0.3")),
     "sample": (("chances(logits, temperature)\n", "chances(logits, 2 * temperature)\n"),),
 }
 CASES = [
-    pytest.param(edits, engine, id=name)
+    pytest.param(edits, engine, group is not WITHOUT_SHORTCUTS, id=name)
     for engine, group in (
         ("Recorded", RECORDED),
         ("OwnLoop", OWN_LOOP),
-        ("Written", LINE_BY_LINE),
+        ("Adam", LINE_BY_LINE),
+        ("Written", OWN_LOOP_AND_LINES),
+        ("Written", WITHOUT_SHORTCUTS),
         ("NumPy", ON_NUMPY),
     )
     for name, edits in group.items()
@@ -120,7 +183,7 @@ def trained(edit, recipe="gist", start=None, **settings):
 
 def alone(program):
     """What the file's last lines do, on a smaller model."""
-    file, rng, docs = program.module, random.Random(42), NAMES[:]
+    file, rng, docs = program.copy(reports=False), random.Random(42), NAMES[:]
     rng.shuffle(docs)
     uchars = sorted(set("".join(docs)))
     config = file.Config(num_steps=5, n_embd=4, n_head=2, block_size=8)
@@ -130,18 +193,58 @@ def alone(program):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("edits", "engine"), CASES)
-def test_an_edit_trains_as_it_does_alone(edits, engine):
+@pytest.mark.parametrize(("edits", "engine", "takes_shortcuts"), CASES)
+def test_an_edit_trains_as_it_does_alone(edits, engine, takes_shortcuts):
     edit = edit_of(*edits)
     result = trained(edit)
+    its_samples = result.samples[:3]  # before `alone` uses the shared random numbers
     losses, samples = alone(edit.program)
     assert result.model.losses.tolist() == pytest.approx(losses, abs=1e-9, rel=0)
-    assert result.samples[:3] == samples
+    assert its_samples == samples
     assert type(result.edited.engine).__name__ == f"{engine}Engine"
-    assert bool(edit.obstacle) == (engine == "Written")
+    assert bool(edit.obstacle) == (engine in ("Adam", "Written"))
+    assert edit.takes_shortcuts == takes_shortcuts
 
 
-@pytest.mark.parametrize("edits", [EDITS["no-wpe"], OWN_LOOP["descent"], LINE_BY_LINE["backward"]])
+def test_the_shortcuts_leave_under_a_tenth_of_the_graph():
+    edit, sizes = edit_of(*DROPOUT), []
+    for is_hurried in (False, True):
+        written = as_written.AsWritten(
+            edit.program, RECIPES["gist"].config, [*"aem"], random.Random(0)
+        )
+        if is_hurried:
+            written.hurry()
+        sizes.append(len(written.module.children_first(sum(written.model.losses_of("emma")))))
+    assert sizes[1] < sizes[0] / 10
+
+
+@pytest.mark.parametrize("name", ["dropout", "dropout, and a new method"])
+def test_scoring_uses_none_of_a_runs_random_numbers(name):
+    edit = edit_of(*LINE_BY_LINE[name])
+    with_scores = trained(edit, "talk").model
+    assert with_scores.held_out_loss
+    with mock.patch.object(as_written.AsWritten, "mean_loss", return_value=1.0):
+        assert (trained(edit, "talk").model.losses == with_scores.losses).all()
+
+
+def test_a_print_speaks_once_for_each_time_that_it_would_alone(capsys):
+    edit = edit_of(("return logits", "print(pos_id); return logits"))
+    assert trained(edit).samples
+    ours = capsys.readouterr().out
+    alone(edit.program)
+    assert ours.startswith(capsys.readouterr().out)
+
+
+def test_a_wrong_derivative_goes_on_climbing():
+    uphill = edit_of(("(1 / x,)", "(-1 / x,)"))
+    losses = trained(uphill, num_steps=30, learning_rate=0.1).model.losses
+    assert losses[-10:].mean() > 2 * loop.DIVERGED * losses[0]
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [EDITS["no-wpe"], OWN_LOOP["descent"], LINE_BY_LINE["encode"], WITHOUT_SHORTCUTS["backward"]],
+)
 def test_held_out_losses_are_the_programs_and_gpt_pys(edits):
     edit = edit_of(*edits)
     model = trained(edit, "talk").model
@@ -213,7 +316,9 @@ def test_a_fault_is_told_with_its_line(edits, code, said, monkeypatch):
     assert code in edit.program.text.split("\n")[raised.value.line - 1]
 
 
-@pytest.mark.parametrize("edits", [EDITS["tied"], OWN_LOOP["descent"], LINE_BY_LINE["backward"]])
+@pytest.mark.parametrize(
+    "edits", [EDITS["tied"], OWN_LOOP["descent"], WITHOUT_SHORTCUTS["backward"]]
+)
 def test_a_stopped_run_keeps_both_curves(edits):
     edit = edit_of(*edits)
     recipe = choose_recipe("talk", SMALL | {"num_steps": 1000}, NAMES, None, edit)
