@@ -125,7 +125,7 @@ class CodePane:
 
     def fault(self, number: int) -> Markup:
         """The line at which an edited program failed, and some around it."""
-        self.files.append(self._source.file_name)
+        self.files.append(self._view.file_name)
         lines = [x for x in self._source.lines[max(number - 6, 0) : number + 3] if x.pieces]
         html = [line_html(x, x.indent, sign="faulty" * (x.number == number)) for x in lines]
         return Markup(f'<div class="excerpt">{"".join(html)}</div>')
@@ -181,8 +181,9 @@ class CodePane:
         if lines:
             is_apart = self._previous not in (None, (source.module_name, lines[0].number - 1))
             self._previous = (source.module_name, lines[-1].number)
-        if source.file_name not in self.files:
-            self.files.append(source.file_name)
+        name = self._view.file_name if source is self._source else source.file_name
+        if name not in self.files:
+            self.files.append(name)
         note = f'<p class="note">{caller()}</p>' if caller else ""
         classes = "excerpt" + " lit" * on + " apart" * is_apart
         return Markup(f'<div class="{classes}">{code}{note}</div>')

@@ -70,7 +70,9 @@ def run_slide(templates: Templates, slide: Slide, view: View) -> tuple[Slide, An
     view.usage.has_given_way = True
     figure, code = (Markup(SENTENCES.sub("", getattr(parts, x, ""))) for x in ("figure", "code"))
     variables = {"view": view, "parts": parts, "drawing": figure, "lines": code, "changes": changes}
-    return slide, templates.exports("edited/followed.html", **variables)
+    return slide, templates.exports(
+        "edited/followed.html", **variables, has_trained=_has_trained(view)
+    )
 
 
 def _has_trained(view: View) -> bool:
@@ -104,6 +106,7 @@ def _as_variables(
         "edited/variables.html",
         view=view,
         found=found,
+        has_trained=_has_trained(view),
         changes=changes,
         trouble=trouble and trouble.args[0],
         line=trouble.line if isinstance(trouble, ProgramError) else None,

@@ -201,6 +201,7 @@ class Talk:
             on_paper=on_paper,
             slug=unit.slug,
             own_program=self.program_name if self.program.is_edited else "",
+            file_name=self.program_name if state.program in (None, self.program_name) else OWN_NAME,
             language=self.language,
         )
 

@@ -78,6 +78,7 @@ class View:
         on_paper: bool = False,
         slug: str = "",
         own_program: str = "",
+        file_name: str = "gpt.py",
         language: Language = ENGLISH,
     ) -> None:
         self.language = language  # a slide may choose its example to suit the reader
@@ -86,6 +87,7 @@ class View:
         self._given_program, self.usage = program, Usage()
         self.own_program = own_program  # the name of an edited file that the command line gave
         self.program_name = state.program or own_program
+        self.file_name = file_name  # of the program, for the code pane
         self.on_paper = on_paper  # so show what a click would uncover
         self.stage = controls.stage
         self.alterations = controls if isinstance(controls, Alterations) else UNALTERED
@@ -134,7 +136,7 @@ class View:
         )
         view.work = self.work  # it is the same slide that will draw them again
         view.usage, view.own_program = self.usage, self.own_program
-        view.program_name = self.program_name
+        view.program_name, view.file_name = self.program_name, self.file_name
         return view
 
     def unnoted(self) -> "View":
