@@ -18,12 +18,11 @@ from .rendering.talk import Talk
 from .store.storage import printable
 
 if TYPE_CHECKING:
-    from .trial import Trial
+    from .trial import Trials
 
 HEADING = "This program cannot be run as it is."
 MOST_QUOTED = 120  # characters of a faulty line
 SECONDS_A_TRIAL = 4.0  # gpt.py needs a twentieth of this
-INSTALLED = {"site-packages", "dist-packages"}
 
 
 class ProgramFile:
@@ -31,28 +30,15 @@ class ProgramFile:
         """By default the package's own gpt.py, which someone may edit just as well."""
         self.path = path or OWN_FILE
         self._stamp = stamp_of(self.path)
-        self._trial: Trial | None = None
+        self.trials: Trials | None = None  # the processes that try its saves
 
     @property
     def has_changed(self) -> bool:
         return stamp_of(self.path) != self._stamp
 
-    @property
-    def invites_edits(self) -> bool:
-        """A file of the user's does, and so does a checkout's gpt.py."""
-        return self.path != OWN_FILE or INSTALLED.isdisjoint(OWN_FILE.parts)
-
-    def get_ready(self) -> "Trial":
-        """Starts the process that tries a save, since that takes longer than the trial."""
-        from .trial import Trial
-
-        if not (self._trial and self._trial.is_open):
-            self._trial = Trial("microgpt.edited.vetting")
-        return self._trial
-
     def close(self) -> None:
-        if self._trial:
-            self._trial.close()
+        if self.trials:
+            self.trials.close()
 
     def read_into(self, talk: Talk) -> Talk:
         """The talk, on the file as it now is. A `LectureError` says what is wrong with it."""
@@ -70,11 +56,14 @@ class ProgramFile:
     def _try_out(self, program: Program, talk: Talk) -> ProgramError | None:
         from microgpt.edited.vetting import fault_of, sizes_for
 
+        from .trial import Trials
+
+        self.trials = self.trials or Trials("microgpt.edited.vetting")
         work = partial(fault_of, program.text, sizes_for(talk.library.get(None)))
         try:
-            return self.get_ready().run(work, SECONDS_A_TRIAL)
+            with self.trials.borrowed() as trial:
+                return trial.run(work, SECONDS_A_TRIAL)
         except ProgramError as error:
-            self.get_ready()  # a mended file is on its way
             return error
 
     def _quoted(self, program: Program, error: ProgramError) -> Fault:

@@ -11,8 +11,10 @@ import re
 import signal
 import sys
 import tempfile
-from collections.abc import Callable
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import Context
 from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -20,16 +22,20 @@ from typing import NoReturn, TypeVar
 
 from microgpt.errors import InputError
 from microgpt.phrases import phrase
-from microgpt.tracing.faults import FILE_NAME, ProgramError
+from microgpt.tracing.faults import FILE_NAME, ProgramError, is_overdue
 
 MOST_BYTES = 1_500_000_000  # of memory, where the system enforces it
 PATIENCE = 4  # times its seconds, for code that waits and does not work
+BEAT_SECONDS = 0.25
 
 Result = TypeVar("Result")
 
 
 class Trial:
-    """It starts at once, imports `module`, and lasts until some code ends it."""
+    """It starts at once, imports `module`, and lasts until some code ends it.
+
+    If it then has nothing to do, it calls that module's `get_ready`, if there is one.
+    """
 
     def __init__(self, module: str) -> None:
         context = multiprocessing.get_context("spawn")
@@ -42,22 +48,70 @@ class Trial:
     def is_open(self) -> bool:
         return not self._pipe.closed and self._process.is_alive()
 
+    def interrupt(self) -> None:
+        """From another thread than the one that waits in `run`."""
+        self._process.kill()
+
     def close(self) -> None:
         self._process.kill()
         self._process.join()
         self._pipe.close()
 
-    def run(self, work: Callable[[], Result], seconds: float) -> Result:
-        """`work` must pickle. If it does not return, a `ProgramError` says where it had got to."""
+    def run(
+        self, work: Callable[[], Result], seconds: float, *, only_if_stuck: bool = False
+    ) -> Result:
+        """`work` must pickle. If it does not return, a `ProgramError` says where it had got to.
+
+        `only_if_stuck` is for work that is `guarded`: the seconds count only where no `tick` comes.
+        """
         with tempfile.TemporaryDirectory() as folder:
             stack = Path(folder, "stack")
             try:
-                self._pipe.send((work, seconds, stack))
+                self._pipe.send((work, seconds, stack, only_if_stuck))
                 result: Result = self._pipe.recv()
             except (EOFError, OSError) as error:
                 self.close()
                 raise _without_an_answer(stack, seconds) from error
         return result
+
+
+class Trials:
+    """Each serves one borrower at a time. The last one used comes first: its caches are warm."""
+
+    def __init__(self, module: str) -> None:
+        self._module, self._wanted = module, 0
+        self._idle: list[Trial] = []
+        self._lent: list[Trial] = []
+        self._lock = threading.RLock()
+
+    def get_ready(self, count: int) -> None:
+        """Keeps at least so many, since starting one takes longer than a trial."""
+        with self._lock:
+            self._wanted = max(self._wanted, count)
+            self._idle = [trial for trial in self._idle if trial.is_open]
+            while len(self._idle) + len(self._lent) < self._wanted:
+                self._idle.insert(0, Trial(self._module))
+
+    @contextmanager
+    def borrowed(self) -> Iterator[Trial]:
+        with self._lock:
+            self.get_ready(0)
+            self._lent.append(trial := self._idle.pop() if self._idle else Trial(self._module))
+        try:
+            yield trial
+        finally:
+            with self._lock:
+                self._lent.remove(trial)
+                self._idle.append(trial)
+                self.get_ready(0)
+
+    def close(self) -> None:
+        with self._lock:
+            self._wanted = 0
+            for trial in self._idle:
+                trial.close()
+            for trial in self._lent:
+                trial.interrupt()
 
 
 def _without_an_answer(stack: Path, seconds: float) -> InputError:
@@ -77,7 +131,9 @@ def _without_an_answer(stack: Path, seconds: float) -> InputError:
 def _serve(pipe: Connection, module: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each thread would reserve some of the memory
-    import_module(module)
+    get_ready = getattr(import_module(module), "get_ready", None)
+    if get_ready and not pipe.poll():
+        get_ready()
     gc.freeze()
     gc.set_threshold(100_000)  # a step of training makes many `Value`s, and no cycles
     if sys.platform != "win32":
@@ -93,7 +149,9 @@ def _serve(pipe: Connection, module: str) -> None:
             pipe.send(result)
 
 
-def _watched(work: Callable[[], Result], seconds: float, stack: Path) -> Result:
+def _watched(
+    work: Callable[[], Result], seconds: float, stack: Path, only_if_stuck: bool
+) -> Result:
     """However it ends this process, it leaves its stack behind."""
     with stack.open("w", encoding="utf-8") as file:
 
@@ -102,15 +160,30 @@ def _watched(work: Callable[[], Result], seconds: float, stack: Path) -> Result:
             faulthandler.dump_traceback(file, all_threads=False)
             real_exit(status)
 
+        def set_timers() -> None:
+            faulthandler.dump_traceback_later(seconds * PATIENCE, file=file, exit=True)
+            if sys.platform != "win32":  # by the processor's clock: a busy machine is not to blame
+                signal.setitimer(signal.ITIMER_PROF, seconds)
+
+        def beat() -> None:
+            """Puts them off, but cannot while one C call holds the interpreter."""
+            while only_if_stuck and not is_done.wait(BEAT_SECONDS):
+                if not is_overdue(context):
+                    set_timers()
+
         real_exit, vars(os)["_exit"] = os._exit, leave
         faulthandler.enable(file)
-        faulthandler.dump_traceback_later(seconds * PATIENCE, file=file, exit=True)
-        if sys.platform != "win32":  # by the processor's clock: a busy machine is not to blame
+        if sys.platform != "win32":
             faulthandler.register(signal.SIGPROF, file, all_threads=False, chain=True)
-            signal.setitimer(signal.ITIMER_PROF, seconds)
+        set_timers()
+        context, is_done = Context(), threading.Event()
+        heart = threading.Thread(target=beat, daemon=True)
+        heart.start()
         try:
-            return work()
+            return context.run(work)
         finally:
+            is_done.set()
+            heart.join()
             if sys.platform != "win32":
                 signal.setitimer(signal.ITIMER_PROF, 0)
             faulthandler.cancel_dump_traceback_later()

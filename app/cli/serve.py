@@ -15,15 +15,13 @@ from microgpt.errors import InputError
 from .. import shipped
 from ..program_file import ProgramFile
 from ..rendering.state import Question
-from ..rendering.templates import compiled, compiler_edition
+from ..server.apart import keep_compiled_templates
 from ..server.application import create_app
 from ..server.classroom import STAND_IN, Classroom
 from ..server.network import EVERY_INTERFACE, LOOPBACK, listen, local_addresses
 from ..server.worker import calm_the_collector
 from ..store.library import Library
 from ..store.recital import recital
-from ..store.storage import cache_folder
-from ..store.template_cache import TemplateCache
 from .lectures import with_lecture
 
 
@@ -40,7 +38,7 @@ def run(options: Namespace) -> None:
         raise InputError(
             f"There is no file {options.program}. To make one: microgpt-talk new program FILE"
         )
-    keep_compiled_templates()
+    keep_compiled_templates().sweep()
     addresses = local_addresses() if options.share else []
     if options.share and not addresses:
         raise InputError("There is no network to share on. Join the room's Wi-Fi, and try again.")
@@ -70,12 +68,6 @@ def run(options: Namespace) -> None:
             # The socket already listens, so the browser's request waits for the server.
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         serve(app, [listener])
-
-
-def keep_compiled_templates() -> None:
-    cache = TemplateCache(cache_folder() / "templates", compiler_edition())
-    compiled.elsewhere, compiled.keep = cache.read, cache.write
-    cache.sweep()
 
 
 def withhold_a_reciting_text_model(library: Library) -> None:

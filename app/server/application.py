@@ -24,6 +24,7 @@ from ..rendering.talk import Talk
 from ..rendering.validation import describe
 from ..store.storage import SAVE_SECONDS
 from ..training.lists import Lists
+from .apart import AT_ONCE, Apart
 from .classroom import Classroom
 from .compression import Compression
 from .door import Door
@@ -71,10 +72,10 @@ def create_app(
         docs_url=None,  # these two pages load scripts from the internet
         redoc_url=None,
     )
-    is_watched = bool(watched or (program and program.invites_edits))
+    is_watched = bool(watched or program)
     app.state.talk = replace(talk, role="lecturer" if classroom else "alone", is_watched=is_watched)
-    app.state.program = program
-    app.state.lists = Lists()
+    app.state.program, app.state.apart = program, Apart(AT_ONCE)
+    app.state.lists, app.state.is_warm = Lists(), False
     app.state.gpt2 = library.gpt2 = BackgroundGpt2(library.gpt2.folder)
     app.state.trainer = Trainer(library, beside_a_class=classroom is not None)
     app.state.classroom, app.state.pool = classroom, classroom and RenderPool(library)
@@ -82,6 +83,7 @@ def create_app(
         watched, program, app.state.talk, partial(setattr, app.state, "talk")
     )
     if program:  # a mistake in it is shown on the page, which then waits for the next save
+        program.trials = app.state.apart.trials
         app.state.watcher.read(program)
     for group in (pages, guesses, api, gpt2, lecture, lists, models, training, classroom_routes):
         app.include_router(group.router)
@@ -115,6 +117,7 @@ async def _warm_up(app: FastAPI) -> AsyncIterator[None]:
                 0.02
             ):  # pauses let pages through
                 talk.respond(f"/parts/slides/{entry.slug}", query)
+        app.state.is_warm = True
 
     def sweep() -> None:
         talk.library.storage.sweep()
@@ -123,7 +126,7 @@ async def _warm_up(app: FastAPI) -> AsyncIterator[None]:
 
     def watch() -> None:
         if program and talk.has_own_program:
-            program.get_ready()
+            app.state.apart.trials.get_ready(AT_ONCE)
         app.state.watcher.run(stopping)
 
     workers = [threading.Thread(target=job, daemon=True) for job in (render_all, sweep, watch)]
@@ -138,8 +141,7 @@ async def _warm_up(app: FastAPI) -> AsyncIterator[None]:
         app.state.pool.close()
     for worker in workers:
         worker.join()
-    if program:
-        program.close()
+    app.state.apart.close()
 
 
 def _refuse_unknown_page(request: Request, error: Exception) -> Response:

@@ -5,39 +5,25 @@ import gzip
 import os
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from dataclasses import replace
-from functools import cache, lru_cache
-from pathlib import Path
-from typing import NamedTuple
+from functools import cache
 from weakref import ref
 
 from microgpt.errors import InputError
 from microgpt.store.caches import MEGABYTE, SizedCache
 from microgpt.store.model_file import SHIPPED
-from microgpt.tracing.program import Program, shipped_program
 
 from .. import shipped
-from ..lectures.folder import Folder
-from ..lectures.lecture_file import LectureFile
-from ..rendering.lecture import Lecture
 from ..rendering.routing import Reply
 from ..rendering.talk import Talk
 from ..store.library import Library
 from . import scheduling, worker
+from .apart import Apart, Edition
 from .scheduling import is_large
 
 MOST_HELPERS = 4
 FRAMES_KEPT = 3000  # a class that follows one lecturer asks for the same ones many times over
 
 Fields = dict[str, str]
-
-
-class Edition(NamedTuple):
-    """A talk, as another process can find it."""
-
-    name: str
-    file: Path | None
-    digest: str
-    program: tuple[str, str] = ("gpt.py", "")  # its name and, if it is edited, its text
 
 
 class RenderPool:
@@ -52,6 +38,7 @@ class RenderPool:
         self._count = min(os.cpu_count() or 1, MOST_HELPERS)
         self._context = worker.OwnProcesses()
         self._helpers = ProcessPoolExecutor(self._count, self._context, worker.settle_in)
+        self.apart = Apart(self._count)  # for the lecturer's own program
 
     @property
     def is_busy(self) -> bool:
@@ -64,6 +51,7 @@ class RenderPool:
     def close(self) -> None:
         self._helpers.shutdown(wait=False, cancel_futures=True)
         self._context.kill_all()
+        self.apart.close()
 
     async def respond(self, talk: Talk, path: str, query: Fields, presented: str) -> Reply:
         """As `talk.respond`, but gzipped."""
@@ -82,7 +70,10 @@ class RenderPool:
 
     async def _draw(self, key: object, talk: Talk, path: str, query: Fields, shown: str) -> Reply:
         try:
-            reply = await self._from_a_helper(talk, path, query, shown)
+            if reply := await self.apart.respond(talk, path, query):
+                reply = _gzipped(reply)
+            else:
+                reply = await self._from_a_helper(talk, path, query, shown)
             if reply is None:
                 async with self._drawing_here:
                     reply = _gzipped(await scheduling.respond(talk, path, query))
@@ -97,8 +88,7 @@ class RenderPool:
         if is_large(talk.library.get(query["model"])) or not all(x.done() for x in self._warming):
             return None
         try:
-            program = talk.program_name, talk.program.text if talk.program.is_edited else ""
-            lecture = Edition(talk.lecture.name, talk.lecture.file, talk.lecture.edition, program)
+            lecture = Edition.of(talk)
             job = self._helpers.submit(_respond, self._opened, lecture, presented, path, query)
             reply = await asyncio.wrap_future(job)
         except (InputError, BrokenExecutor):
@@ -117,30 +107,11 @@ def _talk(opened: str) -> Talk:
     return replace(shipped.talk(Library(opened)), role="student")
 
 
-@lru_cache(maxsize=2)
-def _lecture(wanted: Edition) -> Lecture | None:
-    """None if its files have changed since: the server alone has the last good version."""
-    if wanted.file is None:
-        return shipped.lectures().get(wanted.name)
-    try:
-        lecture = LectureFile(shipped.catalogue(), Folder(wanted.file)).read()
-    except InputError:
-        return None
-    return lecture if lecture.edition == wanted.digest else None
-
-
-@lru_cache(maxsize=2)
-def _program(text: str) -> Program:
-    return Program(text) if text else shipped_program()
-
-
 def _respond(
     opened: str, wanted: Edition, presented: str, path: str, query: Fields
 ) -> Reply | None:
-    if not (lecture := _lecture(wanted)):
+    if not (talk := wanted.applied_to(_talk(opened))):
         return None
-    name, text = wanted.program
-    talk = replace(_talk(opened).giving(lecture), program=_program(text), program_name=name)
     return _gzipped(
         replace(talk, library=talk.library.showing_only(presented)).respond(path, query)
     )

@@ -4,7 +4,6 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Protocol
 
 from microgpt.errors import InputError
@@ -85,8 +84,6 @@ class Watcher:
             faults = [
                 printable(phrase("That save could not be read: %(error)s", error=repr(error)))
             ]
-        if faults or self._talk.is_being_edited:  # even where nobody expected it
-            self._talk = replace(self._talk, is_watched=True)
         self._publish(self._talk)
         self._faults[files] = faults
         for line in faults:

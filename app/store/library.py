@@ -22,6 +22,9 @@ from .storage import Storage, tidy_name
 
 MOST_UNSAVED = 8
 
+Held = tuple[dict[str, Model], dict[str, tuple[str, ...]], Model | None]
+Outlook = tuple[str, bool, str | None]
+
 
 class Library:
     """Only the command line can name a file. A URL can only name what is already here."""
@@ -82,6 +85,25 @@ class Library:
             shown.own_text_model = None
         if self.default not in shown.names:
             shown.default = presented
+        return shown
+
+    @property
+    def held(self) -> Held:
+        """What another process cannot find in the data folder."""
+        return dict(self._in_memory), dict(self._lists_in_memory), self.own_text_model
+
+    @held.setter
+    def held(self, held: Held) -> None:
+        self._in_memory, self._lists_in_memory, self.own_text_model = held
+
+    @property
+    def outlook(self) -> Outlook:
+        """For `seen_with`, in another process: the default model, and what may be read."""
+        return self.default, self.is_for_others, self._presented
+
+    def seen_with(self, outlook: Outlook) -> "Library":
+        shown = copy(self)
+        shown.default, shown.is_for_others, shown._presented = outlook
         return shown
 
     @property

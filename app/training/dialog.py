@@ -1,8 +1,9 @@
 """What the training dialog asks for, and what it is told."""
 
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,12 +15,13 @@ from microgpt.errors import InputError
 from microgpt.lists.bundled import BUNDLED_LISTS
 from microgpt.phrases import phrase
 from microgpt.recipes import RECIPES, named_recipe
+from microgpt.sampling.sampler import Sampler, write_names
 from microgpt.store import model_file
 from microgpt.store.model import Model
 from microgpt.training.fine_tuning import Start
 from microgpt.training.planning import choose_recipe
 
-from ..drawing.curves import progress
+from ..drawing.curves import SAMPLES_SHOWN, progress
 from ..rendering.state import Question
 from ..rendering.talk import Talk
 from .lists import Lists
@@ -31,6 +33,9 @@ if TYPE_CHECKING:
 MAX_MODEL_BYTES = 250_000_000
 
 Text = Annotated[str, Field(max_length=255)]
+
+
+TryFirst = Callable[[Hashable, Callable[[Talk], object]], None]
 
 
 class RunRequest(BaseModel, allow_inf_nan=False):
@@ -106,12 +111,15 @@ def start_as_asked(talk: Talk, trainer: Runs, lists: Lists, asked: RunRequest) -
     return trainer.start(examples, recipe, list_name, name, start, edit)
 
 
-def report_on(talk: Talk, run: Run) -> RunReport:
+def report_on(talk: Talk, run: Run, try_first: TryFirst | None = None) -> RunReport:
+    """`try_first` may refuse to let an edited program write its names here."""
     status, losses, model = run.status, run.losses[:], run.so_far
     figure, trouble = None, ""
     try:
         if model and losses:
-            figure = progress(_in_its_programs_hands(model, run), run.examples, losses)
+            if run.edit and try_first:
+                try_first((run.started, model.step), partial(_write_samples, model, run.edit))
+            figure = progress(_in_its_programs_hands(model, run.edit), run.examples, losses)
     except InputError as error:  # an edited `sample` may fail, while training goes on
         trouble = error.args[0]
     return RunReport(
@@ -130,12 +138,16 @@ def report_on(talk: Talk, run: Run) -> RunReport:
     )
 
 
-def _in_its_programs_hands(model: Model, run: Run) -> Model:
-    if not run.edit:
+def _write_samples(model: Model, edit: "Edit", _: Talk) -> None:
+    write_names(_in_its_programs_hands(model, edit), [""] * SAMPLES_SHOWN, Sampler())
+
+
+def _in_its_programs_hands(model: Model, edit: "Edit | None") -> Model:
+    if not edit:
         return model
     from microgpt.edited.model import run_by
 
-    return run_by(model, run.edit.program)
+    return run_by(model, edit.program)
 
 
 def add_model_file(talk: Talk, content: bytes, name: str) -> SavedModel:

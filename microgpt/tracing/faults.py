@@ -4,11 +4,12 @@ Each loop and function that was edited calls `tick`, which ends a run that is pa
 """
 
 import ast
+import dis
 import time
 import traceback
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from contextvars import Context, ContextVar
 from typing import NamedTuple, NoReturn
 
 from ..errors import InputError
@@ -36,6 +37,10 @@ class ProgramError(InputError):
         return {"line": self.line}
 
 
+class KnownFaultError(ProgramError):
+    """It was met elsewhere, and may say nothing about the call that raises it."""
+
+
 class NotAvailableError(InputError):
     """The program is sound, but cannot supply what was asked for."""
 
@@ -55,6 +60,7 @@ class _Limit(NamedTuple):
 
 
 _limit: ContextVar[_Limit | None] = ContextVar("limit", default=None)
+_known_fault: ContextVar[ProgramError | None] = ContextVar("known_fault", default=None)
 
 
 def tick(grace: float = GRACE) -> bool:
@@ -65,6 +71,22 @@ def tick(grace: float = GRACE) -> bool:
         if worked > limit.seconds * grace or waited > limit.seconds * PATIENCE:
             raise _OutOfTime
     return True
+
+
+def is_overdue(context: Context) -> bool:
+    """For another thread: whether what runs in that context is past its time."""
+    limit = context.get(_limit)
+    return bool(limit and time.monotonic() - limit.started > limit.seconds * GRACE)
+
+
+@contextmanager
+def known_to_fail(fault: ProgramError) -> Iterator[None]:
+    """Nothing `guarded` runs. It fails at once, as it did in another process."""
+    token = _known_fault.set(fault)
+    try:
+        yield
+    finally:
+        _known_fault.reset(token)
 
 
 def _ask(*_: object) -> NoReturn:
@@ -100,12 +122,16 @@ def _add_tick(node: ast.AST) -> None:
 @contextmanager
 def guarded(seconds: float, edited_lines: Collection[int] = ()) -> Iterator[None]:
     """Whatever goes wrong inside a program comes out as a `ProgramError`."""
+    if fault := _known_fault.get():
+        raise KnownFaultError(fault.reason, fault.line)
     token = _limit.set(_Limit(seconds, time.monotonic(), _work_time()))
     try:
         yield
-    except (InputError, KeyboardInterrupt):
+    except InputError:
         raise
     except BaseException as error:
+        if isinstance(error, KeyboardInterrupt) and not _is_from_a_raise(error):
+            raise  # Ctrl-C
         frames = traceback.walk_tb(error.__traceback__)
         ours = [(f.f_code.co_name, n) for f, n in frames if f.f_code.co_filename == FILE_NAME]
         if not ours:
@@ -117,12 +143,22 @@ def guarded(seconds: float, edited_lines: Collection[int] = ()) -> Iterator[None
         _limit.reset(token)
 
 
+def _is_from_a_raise(error: BaseException) -> bool:
+    """Of the program's own."""
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    if not last or (code := last.tb_frame.f_code).co_filename != FILE_NAME:
+        return False
+    return dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+
+
 def reason_for(error: BaseException) -> str:
     if isinstance(error, _OutOfTime):
         return phrase("This was still running when its time was up. Does the loop ever end?")
     if isinstance(error, MemoryError):
         return phrase("This asks for more memory than there is to spare.")
-    if isinstance(error, SystemExit):
+    if isinstance(error, SystemExit | KeyboardInterrupt):
         return phrase("This ends the program, which has to go on to give an answer.")
     if error.args and isinstance(error.args[0], Phrase):  # our words, which a page translates
         return joined(": ", [type(error).__name__, error.args[0]])

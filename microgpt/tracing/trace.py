@@ -13,7 +13,7 @@ from ..sampling.sampler import Sampler
 from ..store.caches import FLOAT_BYTES, MEGABYTE, SizedCache
 from ..store.model import Model
 from ..unedited import Cache
-from .faults import NotAvailableError, ProgramError
+from .faults import KnownFaultError, NotAvailableError, ProgramError
 from .instrument import Turn, listening
 from .program import Program, shipped_program
 from .readouts import look_up
@@ -146,7 +146,8 @@ def _call(program: Program, model: Model, tokens: Tokens, keys: Cache, values: C
         with program.guard(model):
             recorded = call_gpt(program, gpt, tokens[-1], len(tokens) - 1, keys, values)
     except ProgramError as error:
-        _faults.put(key, (error.reason, error.line))
+        if not isinstance(error, KnownFaultError):
+            _faults.put(key, (error.reason, error.line))
         raise
     return Step(tokens, recorded, keys, values)
 

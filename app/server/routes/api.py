@@ -1,10 +1,11 @@
 """The JSON API."""
 
+from asyncio import to_thread
 from collections.abc import AsyncIterator
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Request
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 from pydantic_core import to_json
@@ -14,12 +15,14 @@ from microgpt.sampling.sampler import Sampler
 from microgpt.store.model import Model
 from microgpt.tracing.program import Program
 from microgpt.tracing.sites import address
-from microgpt.tracing.trace import Step, read, step_after, tokens_of, variable
+from microgpt.tracing.trace import Step, read, step_after, tokens_of, trace, variable
 
 from ...rendering.state import Alterations, Question
+from ...rendering.talk import Talk
 from ...rendering.view import model_for
+from ..apart import is_needed
 from ..scheduling import in_turn
-from .dependencies import Viewer
+from .dependencies import Viewer, apart_for
 
 Vector = list[float]
 
@@ -84,7 +87,9 @@ def list_slides(talk: Viewer, lecture: str = "") -> list[SlideEntry]:
 
 
 @router.get("/trace", response_model=Trace)
-async def get_trace(talk: Viewer, question: Annotated[TraceQuery, Query()]) -> StreamingResponse:
+async def get_trace(
+    talk: Viewer, request: Request, question: Annotated[TraceQuery, Query()]
+) -> StreamingResponse:
     """Every value that `gpt()` computes for a prefix: one step a position, BOS first."""
     library = talk.library
     named = [question.model or library.default]
@@ -99,6 +104,10 @@ async def get_trace(talk: Viewer, question: Annotated[TraceQuery, Query()]) -> S
         step = step_after(program, model, tokens[:length])
         return to_json(_step_trace(program, model, step, question.temperature))
 
+    if is_needed(talk, question.program):
+        work = partial(_trace_it_all, question)
+        key = (talk.edition, question)
+        await to_thread(apart_for(talk, request).try_first, talk, key, work)
     if program.is_edited or model.trained_with:  # it may fail, which a stream could no longer say
         lengths = range(1, len(tokens) + 1)
         await in_turn(library, named, lambda: all(map(step_json, lengths)), is_slow=True)
@@ -112,6 +121,13 @@ async def get_trace(talk: Viewer, question: Annotated[TraceQuery, Query()]) -> S
         yield b"]}"
 
     return StreamingResponse(pieces(), media_type="application/json")
+
+
+def _trace_it_all(question: TraceQuery, talk: Talk) -> None:
+    model = model_for(talk.library.running(talk.program), question, question)
+    program = talk.program.for_config(model.config)
+    for step in trace(model, question.prefix or "", program):
+        _step_trace(program, model, step, question.temperature)
 
 
 def _step_trace(program: Program, model: Model, step: Step, temperature: float) -> StepTrace:

@@ -13,6 +13,7 @@ from ...errors import ForbiddenError, UnknownNameError
 from ...languages.language import ENGLISH
 from ...rendering.talk import Talk
 from ...store.library import Library
+from ..apart import Apart
 from ..classroom import Classroom
 from ..guard import is_lecturer
 from ..trainer import Trainer
@@ -69,6 +70,13 @@ def in_its_language(request: Request) -> Talk:
         asked = talk.lecture.catalogue.languages.find(request.query_params.get("lang", ""))
         return talk.speaking({"lang": (asked or ENGLISH).tag})
     return talk.speaking(request.query_params, request.headers.get("accept-language", ""))
+
+
+def apart_for(talk: Talk, request: Request) -> Apart:
+    """The lecturer never waits for a student."""
+    shared = request.app.state
+    apart: Apart = shared.pool.apart if talk.role == "student" else shared.apart
+    return apart
 
 
 async def _viewer(request: Request) -> Talk:

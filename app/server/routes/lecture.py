@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
+from ..apart import AT_ONCE
 from .dependencies import Viewer
 
 router = APIRouter()
@@ -19,7 +20,10 @@ class News(BaseModel):
 @router.get("/parts/lecture")
 async def lecture_news(talk: Viewer, request: Request) -> News:
     """About the lecture and the program that the command line gave."""
-    lecture, watcher = talk.lecture, request.app.state.watcher
+    shared = request.app.state
+    lecture, watcher = talk.lecture, shared.watcher
+    if shared.program and shared.is_warm:  # a page is open, so a first save must not wait
+        shared.apart.trials.get_ready(AT_ONCE if talk.has_own_program else 1)
     faults = watcher.faults if talk.role != "student" else []
     return News(
         edition=talk.edition,

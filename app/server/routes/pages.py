@@ -6,7 +6,7 @@ from ...rendering.pages import routes
 from ...rendering.routing import Reply
 from ...rendering.state import State
 from .. import scheduling
-from .dependencies import VARY, Viewer
+from .dependencies import VARY, Viewer, apart_for
 
 # Left to FastAPI, the query would take a quarter of a keystroke's time. So /openapi.json is told.
 STATE = [
@@ -25,10 +25,11 @@ def as_response(reply: Reply) -> Response:
 async def page(talk: Viewer, request: Request) -> Response:
     path, query = request.scope["path"], dict(request.query_params)
     is_keystroke = talk.role == "student" and path.startswith("/parts/slides/")
+    shared = request.app.state
     if is_keystroke and "gzip" in request.headers.get("accept-encoding", ""):
-        shared = request.app.state
         return as_response(await shared.pool.respond(talk, path, query, shared.classroom.model))
-    return as_response(await scheduling.respond(talk, path, query))
+    reply = await apart_for(talk, request).respond(talk, path, query)
+    return as_response(reply or await scheduling.respond(talk, path, query))
 
 
 for pattern, route in routes.by_pattern.items():

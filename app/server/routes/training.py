@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request
@@ -11,9 +12,11 @@ from fastapi.sse import EventSourceResponse
 from microgpt.phrases import phrase
 
 from ...errors import UnknownNameError
+from ...rendering.talk import Talk
 from ...training.dialog import RunReport, RunRequest, form, report_on, start_as_asked
 from ...training.runs import Run
-from .dependencies import Training, Viewer, lecturer_only
+from ..apart import is_needed
+from .dependencies import Training, Viewer, apart_for, lecturer_only
 
 EVENT_SECONDS = 0.1
 
@@ -22,7 +25,21 @@ router = APIRouter(dependencies=[Depends(lecturer_only)])
 
 @router.post("/api/run", status_code=202)
 def start_run(talk: Viewer, request: Request, trainer: Training, asked: RunRequest) -> RunReport:
-    return report_on(talk, start_as_asked(talk, trainer, request.app.state.lists, asked))
+    _try_the_program(talk, request, asked.program)
+    return _report(talk, request, start_as_asked(talk, trainer, request.app.state.lists, asked))
+
+
+def _try_the_program(talk: Talk, request: Request, name: str | None) -> None:
+    """To choose how to train it, the server runs it on a short name."""
+    if is_needed(talk, name):
+        apart_for(talk, request).try_first(talk, talk.edition, partial(form, query={}))
+
+
+def _report(talk: Talk, request: Request, run: Run) -> RunReport:
+    is_own = run.edit and run.edit.name == talk.program_name
+    return report_on(
+        talk, run, partial(apart_for(talk, request).try_first, talk) if is_own else None
+    )
 
 
 def _current_run(trainer: Training) -> Run:
@@ -33,11 +50,11 @@ def _current_run(trainer: Training) -> Run:
 
 @router.get("/api/run/events", response_class=EventSourceResponse)
 async def follow_run(
-    talk: Viewer, run: Annotated[Run, Depends(_current_run)]
+    talk: Viewer, request: Request, run: Annotated[Run, Depends(_current_run)]
 ) -> AsyncIterator[RunReport]:
     """Reports on the latest run, until it ends. Leaving does not cancel it."""
     while True:
-        report = await asyncio.to_thread(report_on, talk, run)
+        report = await asyncio.to_thread(_report, talk, request, run)
         yield report
         if report.status != "running":
             return
@@ -53,14 +70,15 @@ def cancel_run(trainer: Training) -> None:
 
 
 @router.post("/api/run/keep")
-def keep_run(talk: Viewer, trainer: Training) -> RunReport:
+def keep_run(talk: Viewer, request: Request, trainer: Training) -> RunReport:
     """Saves what a cancelled run had learned."""
-    return report_on(talk, trainer.keep())
+    return _report(talk, request, trainer.keep())
 
 
 @router.get("/parts/trainer", response_class=HTMLResponse)
 def trainer_part(talk: Viewer, request: Request, trainer: Training) -> str:
     trainer.get_ready()
+    _try_the_program(talk, request, request.query_params.get("program"))
     return form(talk, request.query_params)
 
 

@@ -15,7 +15,7 @@ from microgpt_talk.cli import main
 from microgpt_talk.export.html import as_html
 from microgpt_talk.lectures.folder import Folder
 from microgpt_talk.lectures.rehearsal import rehearsed
-from microgpt_talk.server import render_pool
+from microgpt_talk.server import apart, render_pool
 from microgpt_talk.server.application import create_app
 from microgpt_talk.server.classroom import Classroom
 from microgpt_talk.store.library import Library
@@ -116,7 +116,7 @@ def test_a_helper_draws_only_the_edition_that_the_server_has(tmp_path):
     lecture = opened(path := write(tmp_path, '"a.md"', {"a.md": "First"})).lecture
     wanted = render_pool.Edition(lecture.name, path, lecture.edition)
     assert render_pool._respond("talk", wanted, "talk", "/parts/slides/a", {}).status == 200
-    render_pool._lecture.cache_clear()
+    apart._lecture.cache_clear()
     (tmp_path / "a.md").write_text("Second")
     assert render_pool._respond("talk", wanted, "talk", "/parts/slides/a", {}) is None
 

@@ -1,6 +1,7 @@
 """The server, its helpers and the exports run the file that the command line gave."""
 
 import gzip
+import json
 import shutil
 import subprocess
 import sys
@@ -9,9 +10,9 @@ from dataclasses import replace
 from multiprocessing import active_children
 
 import pytest
+from anyio.from_thread import start_blocking_portal
 from starlette.testclient import TestClient
 
-from microgpt.tracing.program import shipped_program
 from microgpt_talk import program_file, shipped
 from microgpt_talk.cli import main
 from microgpt_talk.program_file import ProgramFile
@@ -73,18 +74,86 @@ def test_a_save_that_would_end_or_hang_the_server_is_shown_with_its_line(mine, m
         assert first_score(client) == before
 
 
-def test_an_installed_talk_starts_no_process_and_no_page_polls_until_an_edit(tmp_path, monkeypatch):
-    (own := tmp_path / "site-packages" / "gpt.py").parent.mkdir()
-    own.write_text(shipped_program().text, "utf-8")
-    monkeypatch.setattr(program_file, "OWN_FILE", own)
+def on_the_prefix_ab(mine, line):
+    """The trial of a save never has “b” second."""
+    mine.path.write_text(
+        UNSCALED.replace(
+            LAST_LINE, f"        if (token_id, pos_id) == (1, 2): {line}\n{LAST_LINE}"
+        ),
+        "utf-8",
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ("sum(range(10**15))", "still running after"),
+        ("import os; os._exit(0)", "ended Python"),
+        ("sys.exit()", "ends the program"),
+        ("raise KeyboardInterrupt", "ends the program"),
+    ],
+)
+def test_what_only_one_prefix_meets_is_shown_with_its_line(mine, line, told):
+    on_the_prefix_ab(mine, line)
+    client = lecturer_of(mine)
+    assert client.get("/parts/lecture").json()["faults"] == []
+    regions = client.get("/parts/slides/one-head", params={"prefix": "ab"}).json()["regions"]
+    assert "Line 275" in regions["figure"]
+    assert told in regions["figure"]
+    assert "faulty" in regions["code"]
+    assert client.get("/api/trace", params={"prefix": "a"}).status_code == 200
+    assert "9.20" in client.get("/parts/slides/one-head").text
+
+
+@pytest.mark.slow
+def test_the_api_and_the_training_dialog_try_the_program_elsewhere_first(mine):
+    on_the_prefix_ab(mine, "import os; os._exit(0)")
+    client = lecturer_of(mine)
+    for reply in (client.get("/api/trace?prefix=ab"), client.post("/api/run", json={})):
+        assert (reply.status_code, reply.json()["line"]) == (422, 275)
+
+
+@pytest.mark.slow
+def test_another_process_draws_what_the_server_would(mine):
+    mine.path.write_text(UNSCALED, "utf-8")
+    client = lecturer_of(mine)
+
+    def drawn_apart(*request):
+        with start_blocking_portal() as portal:
+            return portal.call(client.app.state.apart.respond, *request)
+
+    talk = client.app.state.talk
+    talk.library.default = talk.library.hold(Library().get("gist"), "unsaved")
+    for path in ("/slides/one-head", "/parts/slides/loss"):
+        query = {"lang": "zh-Hant"}
+        assert drawn_apart(talk, path, query).text == talk.respond(path, query).text
+    student = replace(talk, library=talk.library.showing_only("talk"), role="student")
+    assert drawn_apart(student, path, {"model": "unsaved"}).status == 404
+
+
+def test_a_page_follows_the_packages_own_file_and_only_a_page_starts_a_process():
     others = set(active_children())
     with closing(ProgramFile()) as file:
         client = lecturer_of(file)
-        assert "data-edition" not in client.get("/").text
-        assert set(active_children()) <= others
-        own.write_text("def (", "utf-8")
-        client.app.state.watcher.read_again()
+        client.app.state.is_warm = True
         assert "data-edition" in client.get("/").text
+        assert set(active_children()) <= others
+        client.get("/parts/lecture")
+        assert len(set(active_children()) - others) == 1
+
+
+def test_the_pane_names_the_file_that_ran_and_the_notes_tell_of_the_edit():
+    talk = shipped.talk(Library())
+    talk = replace(talk, program=student_edits.program("no-scale"), program_name="mine.py")
+
+    def regions(slug, **query):
+        return json.loads(talk.respond(f"/parts/slides/{slug}", query).text)["regions"]
+
+    assert '"file">mine.py<' in regions("one-head")["code"]
+    assert '"file">gpt.py<' in regions("one-head", program="original")["code"]
+    assert "Gone: <code>attn_logits = [dot(q_h, k_t) / head" in regions("one-head")["notes"]
+    assert "New, on line 245: <code>x = tok_emb" in regions("embedding", program="no-wpe")["notes"]
 
 
 def test_a_student_polls_only_if_the_lecturer_has_files_of_their_own():
