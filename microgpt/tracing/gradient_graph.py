@@ -106,20 +106,26 @@ def _forward(
         rows = [values[first : first + width] for first in range(0, len(values), width)]
         state_dict[name] = _Table(rows) if name in ("wte", "wpe") else rows
 
-    def hear(site: Site, turn: Turn, value: Any) -> None:
+    reader: Any = program.gpt_of(model, state_dict, module)
+
+    def at_the_next_position(*given: Any, **named: Any) -> Any:
         nonlocal position
+        position += 1
+        return module.GPT.gpt(reader, *given, **named)
+
+    def hear(site: Site, turn: Turn, value: Any) -> None:
         if site.function == "losses_of" and turn:
-            position = turn[0]
             if site.label in OF_THE_LOSS:
-                on_made(site.label, position, value if type(value) is list else [value], site.line)
+                on_made(site.label, turn[0], value if type(value) is list else [value], site.line)
         elif site.function == "gpt" and type(value) is list and is_of_values(value):
             on_made(address(site.label, *turn), position, value, site.line)
 
     def is_of_values(vector: list[Any]) -> bool:
         return all(type(z) is module.Value for z in vector)
 
+    reader.gpt = at_the_next_position
     with program.guard(model, SLOWER_ON_VALUES * (len(word) + 1)), listening(hear):
-        losses: list[Any] = program.gpt_of(model, state_dict, module).losses_of(word)
+        losses: list[Any] = reader.losses_of(word)
     loss: Value = module.as_value(sum(losses) / len(losses))
     lines = (s.line for s in program.source.sites if (s.function, s.label) == ("train", "loss"))
     on_made("loss", len(losses) - 1, [loss], next(lines, None))

@@ -1,9 +1,12 @@
 """The gradients that slides draw are those of gpt.py's own `backward`."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
 from microgpt.store import model_file
+from microgpt.tracing.gradient_graph import graph_of
 from microgpt.tracing.gradients import backward_pass
 from microgpt.tracing.instrument import listening
 from microgpt.tracing.program import shipped_program
@@ -47,3 +50,11 @@ def test_every_gradient_is_that_of_the_unchanged_program(model):
         assert np.allclose(found.of(name), [[v.grad for v in row] for row in rows], atol=1e-12)
     assert np.allclose(found.of("tok_emb", 1) + found.of("tok_emb", 3), found.of("wte")[0])
     assert np.allclose(found.of("pos_emb", 2), found.of("wpe")[2])
+
+
+def test_the_graph_has_each_vector_at_its_own_position():
+    model = model_file.shipped("talk")
+    graph, found = graph_of(model, shipped_program(), "ana"), backward_pass(model, "ana")
+    for at, position in product(("x_sum", "logits", "probs"), range(4)):
+        grads = [v.grad for v in graph.cells[at, position]]
+        assert grads == pytest.approx(found.of(at, position), abs=1e-12)
