@@ -57,7 +57,8 @@ class RenderPool:
         """As `talk.respond`, but gzipped."""
         is_slow, [name, *_] = talk.demands(path, query)
         if is_slow or name not in talk.library.names:
-            return await scheduling.respond(talk, path, query)
+            reply = await self.apart.respond(talk, path, query)
+            return reply or await scheduling.respond(talk, path, query)
         query = query | {"model": name, "lang": query.get("lang") or talk.language.tag}
         model, edition = ref(talk.library.get(name)), talk.edition
         key = (path, frozenset(query.items()), model, edition, presented)

@@ -18,6 +18,7 @@ from microgpt_talk.cli import main
 from microgpt_talk.program_file import ProgramFile
 from microgpt_talk.server import render_pool
 from microgpt_talk.server.application import create_app
+from microgpt_talk.server.classroom import Classroom
 from microgpt_talk.store.library import Library
 
 import student_edits
@@ -112,6 +113,18 @@ def test_the_api_and_the_training_dialog_try_the_program_elsewhere_first(mine):
     client = lecturer_of(mine)
     for reply in (client.get("/api/trace?prefix=ab"), client.post("/api/run", json={})):
         assert (reply.status_code, reply.json()["line"]) == (422, 275)
+
+
+@pytest.mark.slow
+def test_a_students_prefix_cannot_end_the_server(mine):
+    on_the_prefix_ab(mine, "import os; os._exit(0)")
+    room = "192.0.2.1"  # reserved for examples; the test client opens no socket
+    app = create_app(shipped.talk(Library()), Classroom([room], 80), program=mine)
+    student = TestClient(app, f"http://{room}", client=("192.0.2.7", 1))
+    with closing(app.state.pool):
+        student.get("/api/slides", params={"code": app.state.classroom.code}).raise_for_status()
+        for path in ("/parts/slides/one-head", "/slides/one-head"):
+            assert "Line 275" in student.get(path, params={"prefix": "ab"}).text
 
 
 @pytest.mark.slow
