@@ -1,18 +1,18 @@
 """Lines that lead from one thing to another."""
 
-from functools import lru_cache
 from itertools import pairwise
 
 from markupsafe import Markup
 
-from .boxes import Box, Point
+from ..rendering.escaping import as_markup
+from .boxes import Box, Point, remembered
 
 ARROW_HEAD = 11
 CORNER = 14
 CLEARANCE = 3  # between a head and what it points at
 
 
-@lru_cache(maxsize=4096)
+@remembered
 def arrow(*points: Point, style: str = "") -> Markup:
     """Through these points, with rounded corners. Styles: a tone, thick, dashed.
 
@@ -23,13 +23,13 @@ def arrow(*points: Point, style: str = "") -> Markup:
     tip = end - heading * CLEARANCE
     neck, wing = tip - heading * ARROW_HEAD, heading * 0.55j * ARROW_HEAD
     head = f"M{_xy(tip)}L{_xy(neck + wing)}L{_xy(neck - wing)}Z"
-    return Markup(
+    return as_markup(
         f'<g class="arrow {style}"><path d="{_rounded([*corners, neck])}"/>'
         f'<path class="head" d="{head}"/></g>'
     )
 
 
-@lru_cache(maxsize=4096)
+@remembered
 def line(*points: Point, style: str = "", width: float | None = None) -> Markup:
     """The same without a head. The style `rule` is faint. A `width` says how much it carries."""
     kind = (
@@ -37,7 +37,7 @@ def line(*points: Point, style: str = "", width: float | None = None) -> Markup:
         if width is None
         else f'"flow {style}" stroke-width="{max(width, 0.6):.1f}"'
     )
-    return Markup(f'<path class={kind} d="{_rounded(_distinct(points))}"/>')
+    return as_markup(f'<path class={kind} d="{_rounded(_distinct(points))}"/>')
 
 
 def flow(
@@ -45,7 +45,9 @@ def flow(
 ) -> Markup:
     """An S-curve whose thickness says how much it carries."""
     path = f"M{start.x:.1f} {start.y:.1f}{_swoop(start, end, downward)}"
-    return Markup(f'<path class="flow {style}" stroke-width="{max(width, 0.6):.1f}" d="{path}"/>')
+    return as_markup(
+        f'<path class="flow {style}" stroke-width="{max(width, 0.6):.1f}" d="{path}"/>'
+    )
 
 
 def band(source: Box, target: Box, style: str = "", *, downward: bool = True) -> Markup:
@@ -54,7 +56,7 @@ def band(source: Box, target: Box, style: str = "", *, downward: bool = True) ->
     c, d = (target.at(0, 0), target.at(1, 0)) if downward else (target.at(0, 0), target.at(0, 1))
     there, back = _swoop(a, c, downward), _swoop(d, b, downward)
     path = f"M{a.x:.1f} {a.y:.1f}{there}L{d.x:.1f} {d.y:.1f}{back}Z"
-    return Markup(f'<path class="band {style}" d="{path}"/>')
+    return as_markup(f'<path class="band {style}" d="{path}"/>')
 
 
 def _swoop(start: Point, end: Point, downward: bool) -> str:

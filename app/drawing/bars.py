@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
+from ..rendering.escaping import as_markup, escaped
 from ..rendering.formats import exact, pct
 from ..rendering.vec import Vec
 from .axes import Axes, Span
@@ -18,7 +19,7 @@ LETTER_WIDTH, PERCENT_WIDTH = 46, 76
 def bar(box: Box, key: object, style: str = "", cell: Vec | None = None) -> Markup:
     """Styles: a tone, soft, dim, rest, ghost, weights."""
     value = f' data-value="{exact(cell.value)}"{explained(cell)}' if cell else ""
-    return Markup(f'<rect class="level {style}" data-bar="{escape(key)}" {rect(box)}{value}/>')
+    return as_markup(f'<rect class="level {style}" data-bar="{escaped(key)}" {rect(box)}{value}/>')
 
 
 def filled(box: Box, share: float, *, upright: bool = False) -> Box:
@@ -50,7 +51,7 @@ def signed_bars(
         for i, (value, slot) in enumerate(zip(vec.values, box.across(len(vec)), strict=True))
     ]
     rule = f'<path class="rule" d="M{box.x:g} {zero:g}h{box.width:g}"/>'
-    return Markup(f"<g{named(vec.address, vec.listing_query)}>{rule}{''.join(bars)}</g>")
+    return as_markup(f"<g{named(vec.address, vec.listing_query)}>{rule}{''.join(bars)}</g>")
 
 
 def ranking(
@@ -83,4 +84,4 @@ def ranking(
             f"{bar(length, f'{key}{choice.id}', '' if is_lit else 'soft', choice.cell)}"
             f"{number(length.right.moved(8), choice.cell, pct(choice.value), printed)}</g>"
         )
-    return Markup("".join(rows))
+    return as_markup("".join(rows))

@@ -1,8 +1,16 @@
 """Where things go on a canvas: boxes, split into rows and columns, and their anchors."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+
+def remembered(function: Function) -> Function:
+    """A slide lays out and draws much the same on every keystroke."""
+    return cast(Function, lru_cache(maxsize=4096, typed=True)(function))
 
 
 class Point(NamedTuple):
@@ -39,6 +47,7 @@ class Box(NamedTuple):
     width: float
     height: float
 
+    @remembered
     def at(self, across: float, down: float) -> Point:
         """In shares of the box: (0, 0) is its top left corner, and (1, 1) the opposite one."""
         return Point(self.x + self.width * across, self.y + self.height * down)
@@ -63,28 +72,35 @@ class Box(NamedTuple):
     def bottom(self) -> Point:
         return self.at(0.5, 1)
 
+    @remembered
     def rows(self, *heights: float | None, gap: float = 0) -> tuple["Box", ...]:
         """Rows of these heights. Each `None` takes an equal part of what is left."""
-        return _rows(self, heights, gap)
+        spans = _spans(self.y, self.height, heights, gap)
+        return tuple(Box(self.x, y, self.width, height) for y, height in spans)
 
+    @remembered
     def columns(self, *widths: float | None, gap: float = 0) -> tuple["Box", ...]:
-        return _columns(self, widths, gap)
+        spans = _spans(self.x, self.width, widths, gap)
+        return tuple(Box(x, self.y, width, self.height) for x, width in spans)
 
+    @remembered
     def down(
         self, count: int, gap: float = 0, most: float = math.inf, align: float = 0.5
     ) -> tuple["Box", ...]:
         """`count` equal rows, each at most `most` tall. `align` is 0 for the top, 1 the bottom."""
         height = min((self.height - gap * (count - 1)) / max(count, 1), most)
         used = self.sized(height=count * height + gap * (count - 1), down=align)
-        return _rows(used, (height,) * count, gap)
+        return used.rows(*[height] * count, gap=gap)
 
+    @remembered
     def across(
         self, count: int, gap: float = 0, most: float = math.inf, align: float = 0.5
     ) -> tuple["Box", ...]:
         width = min((self.width - gap * (count - 1)) / max(count, 1), most)
         used = self.sized(width=count * width + gap * (count - 1), across=align)
-        return _columns(used, (width,) * count, gap)
+        return used.columns(*[width] * count, gap=gap)
 
+    @remembered
     def sized(
         self,
         width: float | None = None,
@@ -102,6 +118,7 @@ class Box(NamedTuple):
         """This box, or its middle if it is larger than that."""
         return self.sized(min(width, self.width), min(height, self.height))
 
+    @remembered
     def inset(self, across: float, down: float | None = None) -> "Box":
         down = across if down is None else down
         return self.sized(self.width - 2 * across, self.height - 2 * down)
@@ -132,14 +149,3 @@ def _spans(
         spans.append((start, rest / sizes.count(None) if size is None else size))
         start += spans[-1][1] + gap
     return spans
-
-
-# A slide splits the same boxes on every keystroke.
-@lru_cache(maxsize=2048)
-def _rows(box: Box, heights: tuple[float | None, ...], gap: float) -> tuple[Box, ...]:
-    return tuple(Box(box.x, y, box.width, h) for y, h in _spans(box.y, box.height, heights, gap))
-
-
-@lru_cache(maxsize=2048)
-def _columns(box: Box, widths: tuple[float | None, ...], gap: float) -> tuple[Box, ...]:
-    return tuple(Box(x, box.y, w, box.height) for x, w in _spans(box.x, box.width, widths, gap))

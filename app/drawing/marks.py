@@ -58,25 +58,23 @@ def heat(matrix: Array) -> Heat:
     shown = matrix[::down, ::across]
     levels = np.searchsorted(SHADE_EDGES, np.abs(shown), side="right")
     levels = 5 + np.where(shown > 0, levels, -levels)
-    squares = _squares(rows, columns, down, across)
-    paths = [
-        (SHADES[level], "".join(squares[levels == level].tolist()))
-        for level in np.unique(levels[levels != 5])
-    ]
+    by_level: list[list[str]] = [[] for _ in SHADES]
+    cells = _squares(rows, columns, down, across)
+    for level, square in zip(levels.ravel().tolist(), cells, strict=True):
+        by_level[level].append(square)
+    shaded = zip(SHADES, by_level, strict=True)
+    paths = [(name, "".join(squares)) for name, squares in shaded if squares and name != "z"]
     return Heat(rows, columns, paths, matrix)
 
 
 @lru_cache(maxsize=32)
-def _squares(rows: int, columns: int, down: int, across: int) -> Array:
+def _squares(rows: int, columns: int, down: int, across: int) -> list[str]:
     """Each cell's path. Gradients change with every keystroke, but their shapes do not."""
-    paths = [
-        [
-            f"M{x} {y}h{min(across, columns - x)}v{min(down, rows - y)}H{x}z"
-            for x in range(0, columns, across)
-        ]
+    return [
+        f"M{x} {y}h{min(across, columns - x)}v{min(down, rows - y)}H{x}z"
         for y in range(0, rows, down)
+        for x in range(0, columns, across)
     ]
-    return np.array(paths, object)
 
 
 @per_model(128)

@@ -5,8 +5,9 @@ Each of these wraps the body of a `{% call %}`.
 
 from collections.abc import Callable
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
+from ..rendering.escaping import as_markup, escaped
 from .boxes import Box
 
 WIDEST_CANVAS = 500  # any wider, and its text would be too small on a phone
@@ -25,9 +26,9 @@ def panel(
 ) -> Markup:
     """Canvases and sentences under a heading. `follows` draws an arrow from the panel before."""
     digit = "" if number is None else f'<span class="digit index">{number}</span>'
-    heading = f"<h2>{digit}<span>{escape(title)}</span></h2>" if title else ""
+    heading = f"<h2>{digit}<span>{escaped(title)}</span></h2>" if title else ""
     classes = f"panel {phase} {style}{' follows' * follows}"
-    return Markup(
+    return as_markup(
         f'<div class="{classes}"{" inert" * (phase == "ahead")}>{heading}{caller()}</div>'
     )
 
@@ -46,7 +47,7 @@ def canvas(
     widest = smallest_text * WIDTH_PER_TEXT_SIZE if smallest_text else WIDEST_CANVAS
     if width > widest:
         raise ValueError(f"This canvas may be {widest:g} wide, not {width}. Use two panels.")
-    return Markup(
+    return as_markup(
         f'<svg class="{"narrow" * (width <= NARROW_CANVAS)}" width="{width:g}" height="{height:g}"'
         f' viewBox="0 0 {width:g} {height:g}">'
         f"{caller(Box(0, 0, width, height))}</svg>"
@@ -55,9 +56,9 @@ def canvas(
 
 def stacked(*, caller: Callable[[], str]) -> Markup:
     """Panels one above another."""
-    return Markup(f'<div class="stacked">{caller()}</div>')
+    return as_markup(f'<div class="stacked">{caller()}</div>')
 
 
 def side_by_side(*, caller: Callable[[], str]) -> Markup:
     """Panels in a row, inside `stacked`. The figure itself is such a row."""
-    return Markup(f'<div class="side-by-side">{caller()}</div>')
+    return as_markup(f'<div class="side-by-side">{caller()}</div>')

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Collection
 from functools import lru_cache
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
+from ..rendering.escaping import as_markup, escaped
 from ..rendering.formats import exact, num, pct, percent
 from ..rendering.gradients import GradientMatrix
 from ..rendering.vec import Vec
@@ -56,7 +57,7 @@ def vector(
             if at in shown
             else f"<rect {cell} {square}/>"
         )
-    return Markup(
+    return as_markup(
         f'<g class="cells" font-size="{font}" data-scale="{kind}"'
         f"{as_control(vec.address, vec.listing_query, pick, vec.label)}>"
         f"{outline(box, tone) if tone else ''}{''.join(cells)}</g>"
@@ -80,7 +81,7 @@ def _cell_layout(
 def neuron(place: Place, cell: Vec, radius: float, style: str = "") -> Markup:
     """One number as a circle, coloured like a cell."""
     x, y = place.centre
-    return Markup(
+    return as_markup(
         f'<circle class="neuron {shade(cell.value)} {style}" cx="{x:.1f}" cy="{y:.1f}"'
         f' r="{radius:.1f}" data-scale="signed" data-value="{exact(cell.value)}"{explained(cell)}/>'
     )
@@ -110,7 +111,7 @@ def matrix(
     pick: str = "",
 ) -> Markup:
     """A matrix that the inspector knows. The page asks it for the value of a cell."""
-    return Markup(
+    return as_markup(
         f'<g data-rows="{heat.rows}" data-columns="{heat.columns}"{" data-turned" * turned}'
         f"{as_control(address, query, pick)}>{outline(box, tone)}{_paths(box, heat)}</g>"
     )
@@ -119,8 +120,8 @@ def matrix(
 def grid(box: Box, heat: Heat) -> Markup:
     """Any other table of numbers. It takes its values along, for whoever points at a cell."""
     values = " ".join(map(KINDS[heat.kind][2], heat.values.ravel().tolist()))
-    return Markup(
-        f'<g data-rows="{heat.rows}" data-columns="{heat.columns}" data-values="{escape(values)}">'
+    return as_markup(
+        f'<g data-rows="{heat.rows}" data-columns="{heat.columns}" data-values="{escaped(values)}">'
         f"{_paths(box, heat)}</g>"
     )
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from microgpt.errors import InputError
 from microgpt.phrases import phrase
 from microgpt.tracing.source import ExcerptError, Line, Source, source_of
 
 from ..languages.language import ENGLISH, Language
+from .escaping import as_markup, escaped
 from .formats import summary
 from .source import line_html, pieces_html, too_wide
 from .vec import Vec
@@ -109,7 +110,7 @@ class CodePane:
         stop = self._source.excerpt(following)[0].number - 1 if following else len(lines)
         while not lines[stop - 1].pieces:
             stop -= 1
-        return Markup("".join([self._line_html(x, x.file_indent) for x in lines[start:stop]]))
+        return as_markup("".join([self._line_html(x, x.file_indent) for x in lines[start:stop]]))
 
     def diff(self, changes: list[Change]) -> Markup:
         """Those of an edited program's changes that the pane has not yet shown."""
@@ -121,14 +122,14 @@ class CodePane:
     def whole_diff(self) -> Markup:
         assert self._comparison
         rows = self._comparison.rows
-        return Markup("".join([self._row_html(row, row.line.file_indent) for row in rows]))
+        return as_markup("".join([self._row_html(row, row.line.file_indent) for row in rows]))
 
     def fault(self, number: int) -> Markup:
         """The line at which an edited program failed, and some around it."""
         self.files.append(self._view.file_name)
         lines = [x for x in self._source.lines[max(number - 6, 0) : number + 3] if x.pieces]
         html = [line_html(x, x.indent, sign="faulty" * (x.number == number)) for x in lines]
-        return Markup(f'<div class="excerpt">{"".join(html)}</div>')
+        return as_markup(f'<div class="excerpt">{"".join(html)}</div>')
 
     def _edited(
         self,
@@ -186,7 +187,7 @@ class CodePane:
             self.files.append(name)
         note = f'<p class="note">{caller()}</p>' if caller else ""
         classes = "excerpt" + " lit" * on + " apart" * is_apart
-        return Markup(f'<div class="{classes}">{code}{note}</div>')
+        return as_markup(f'<div class="{classes}">{code}{note}</div>')
 
     def _line_html(self, line: Line, indent: int, sign: str = "") -> str:
         html = list(pieces_html(line))
@@ -266,8 +267,8 @@ def _binding(name: str, value: Any) -> Binding:
 
 def _attributes(binding: Binding, language: Language) -> str:
     value = language.said(summary(language.said(binding.value)))
-    text = f'data-var="{binding.address}" data-value="{escape(value)}"'
+    text = f'data-var="{binding.address}" data-value="{escaped(value)}"'
     if binding.query is None:
         return text
     cell = "" if binding.cell is None else f' data-cell="{binding.cell}"'
-    return f'{text}{cell} role="button" data-explain="{escape(binding.query)}"'
+    return f'{text}{cell} role="button" data-explain="{escaped(binding.query)}"'

@@ -62,7 +62,9 @@ class Templates:
         )
         for name in MACRO_FILES:
             environment.globals[name] = environment.get_template(f"macros/{name}.html").module
-        # These two are the same in every state.
+        # These are the same in every state.
+        page: Any = environment.globals["page"]
+        page.styles, page.helpers = cache(page.styles), cache(page.helpers)
         environment.globals["where_we_are"] = cache(self.exports("macros/say.html").where_we_are)
         environment.globals["dialogs"] = cache(
             lambda role: Markup(INDENT.sub("\n", self.page("dialogs.html", role=role)))

@@ -6,10 +6,11 @@ from functools import cache
 from typing import Any
 
 from jinja2 import Environment
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from ..languages.language import Language
 from . import formats
+from .escaping import as_markup, escaped
 
 # In a message, a word of the glossary: <dfn>logit</dfn>, or <dfn title="logit">logits</dfn>.
 TERM = re.compile(r'<dfn(?: title="([^"]+)")?>(.+?)</dfn>')
@@ -18,7 +19,7 @@ NEEDS_NO_ESCAPING = (Markup, int)
 
 def install(environment: Environment, language: Language, glossary: Mapping[str, str]) -> None:
     def as_button(term: re.Match[str]) -> str:
-        definition = escape(language.said(glossary[term[1] or term[2]])).replace("%", "%%")
+        definition = escaped(language.said(glossary[term[1] or term[2]])).replace("%", "%%")
         return (
             f'<button type="button" class="term" data-definition="{definition}">{term[2]}</button>'
         )
@@ -29,10 +30,10 @@ def install(environment: Environment, language: Language, glossary: Mapping[str,
 
     def filled(text: str, fields: Mapping[str, object]) -> Markup:
         safe = {
-            name: value if type(value) in NEEDS_NO_ESCAPING else escape(language.said(value))
+            name: value if type(value) in NEEDS_NO_ESCAPING else escaped(language.said(value))
             for name, value in fields.items()
         }
-        return Markup(as_html(text) % safe)
+        return as_markup(as_html(text) % safe)
 
     @cache
     def constant(message: str) -> Markup:

@@ -3,7 +3,7 @@
 from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
-from urllib.parse import quote, urlencode
+from urllib.parse import urlencode
 
 from microgpt.analysis.ablation import altered
 from microgpt.analysis.detectors import DetectorSurvey, survey_detectors
@@ -24,6 +24,7 @@ from microgpt.unedited import GPT
 
 from ..languages.language import ENGLISH, Language
 from ..store.library import Library
+from .escaping import in_a_query
 from .formats import isolated
 from .state import Alterations, Question, SlideControls, State, Trimming
 from .vec import Vec
@@ -224,7 +225,9 @@ class View:
         model = self.model
         if self.program.is_edited or model.trained_with:  # nothing is fetched ahead for these
             return ""
-        ids = likeliest_first(self.read("logits", after=self.prefix))[:MOST_LETTERS_OFFERED]
+        # Where the slide has not traced the prefix, its last letter is guide enough.
+        after = self.prefix if "step" in vars(self) else self.prefix[-1:]
+        ids = likeliest_first(self.read("logits", after=after))[:MOST_LETTERS_OFFERED]
         return "".join([model.uchars[i] for i in ids if i != model.bos])
 
     @property
@@ -292,7 +295,7 @@ class View:
         """
         if at in self.model.weights:
             return self._model_query
-        query = f"{self._model_query}&after={quote(self.context if after is None else after)}"
+        query = f"{self._model_query}&after={in_a_query(self.context if after is None else after)}"
         if at.startswith(TEMPERED):
             query += f"&temperature={self.temperature if temperature is None else temperature}"
         if at.startswith("trimmed") and temperature is None:

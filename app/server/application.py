@@ -67,7 +67,6 @@ def create_app(
         title="microgpt-talk",
         version=version("microgpt-talk"),
         lifespan=_warm_up,
-        dependencies=[Depends(only_whole_characters)],
         max_body_size=MAX_JSON_BYTES,
         docs_url=None,  # these two pages load scripts from the internet
         redoc_url=None,
@@ -85,8 +84,10 @@ def create_app(
     if program:  # a mistake in it is shown on the page, which then waits for the next save
         program.trials = app.state.apart.trials
         app.state.watcher.read(program)
-    for group in (pages, guesses, api, gpt2, lecture, lists, models, training, classroom_routes):
+    for group in (pages, api):  # these take no body
         app.include_router(group.router)
+    for group in (guesses, gpt2, lecture, lists, models, training, classroom_routes):
+        app.include_router(group.router, dependencies=[Depends(only_whole_characters)])
     for path, folder in STATIC_FOLDERS.items():
         app.mount(path, StaticFiles(packages=[folder]))
     app.add_exception_handler(InputError, _refuse)

@@ -5,6 +5,7 @@ does for `assert`. So gpt.py needs no tracing code, and what is reported is what
 """
 
 import ast
+import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -48,7 +49,18 @@ def reporting_copy(tree: ast.Module) -> ModuleType:
     def report(index: int, turn: Turn, value: Any) -> None:
         _listener.get()(reported[index], turn, value)
 
-    return load(transformer.visit(tree), _report=report)
+    return load(transformer.visit(tree), _report=report, _mul=operator.mul)
+
+
+class ProductsInC(ast.NodeTransformer):
+    """Half of a call of `gpt()` is `dot`'s loop. `map` makes the same products, in that order."""
+
+    def visit_ListComp(self, node: ast.ListComp) -> ast.AST:
+        if ast.unparse(node) != "[ai * bi for ai, bi in zip(a, b)]":
+            return node
+        quick = parse("map(_mul, a, b)").body[0]
+        assert isinstance(quick, ast.Expr)
+        return ast.increment_lineno(quick.value, node.lineno - 1)
 
 
 class _AddReports(ast.NodeTransformer):

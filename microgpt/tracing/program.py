@@ -86,7 +86,8 @@ class Program:
         """A module of the caller's own, which it may alter."""
         load = instrument.reporting_copy if reports else instrument.load
         if not self.is_edited:
-            return load(parse(self.text))
+            tree = parse(self.text)
+            return load(instrument.ProductsInC().visit(tree) if reports else tree)
         with guarded(SECONDS_TO_IMPORT, self.edited_lines):
             return load(add_ticks(parse(self.text), self.changed))
 

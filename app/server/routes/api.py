@@ -1,12 +1,12 @@
 """The JSON API."""
 
 from asyncio import to_thread
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
-from fastapi.responses import StreamingResponse
+from fastapi.responses import Response, StreamingResponse
 from pydantic import BaseModel
 from pydantic_core import to_json
 
@@ -17,11 +17,12 @@ from microgpt.tracing.program import Program
 from microgpt.tracing.sites import address
 from microgpt.tracing.trace import Step, read, step_after, tokens_of, trace, variable
 
+from ...rendering.routing import JSON
 from ...rendering.state import Alterations, Question
 from ...rendering.talk import Talk
 from ...rendering.view import model_for
 from ..apart import is_needed
-from ..scheduling import in_turn
+from ..scheduling import in_turn, is_large
 from .dependencies import Viewer, apart_for
 
 Vector = list[float]
@@ -89,7 +90,7 @@ def list_slides(talk: Viewer, lecture: str = "") -> list[SlideEntry]:
 @router.get("/trace", response_model=Trace)
 async def get_trace(
     talk: Viewer, request: Request, question: Annotated[TraceQuery, Query()]
-) -> StreamingResponse:
+) -> Response:
     """Every value that `gpt()` computes for a prefix: one step a position, BOS first."""
     library = talk.library
     named = [question.model or library.default]
@@ -99,44 +100,49 @@ async def get_trace(
     model = await in_turn(library, named, find)
     program = given.for_config(model.config)
     tokens = tokens_of(model, require_clean(model, question.prefix or ""))
-
-    def step_json(length: int) -> bytes:
-        step = step_after(program, model, tokens[:length])
-        return to_json(_step_trace(program, model, step, question.temperature))
+    sampler = Sampler(question.temperature)
 
     if is_needed(talk, question.program):
         work = partial(_trace_it_all, question)
         key = (talk.edition, question)
         await to_thread(apart_for(talk, request).try_first, talk, key, work)
-    if program.is_edited or model.trained_with:  # it may fail, which a stream could no longer say
-        lengths = range(1, len(tokens) + 1)
-        await in_turn(library, named, lambda: all(map(step_json, lengths)), is_slow=True)
 
-    async def pieces() -> AsyncIterator[bytes]:
-        """A step at a time, since a large model's whole trace is hundreds of megabytes."""
-        opening = b'{"vocabulary":%b,"steps":[' % to_json([*model.uchars, "BOS"])
+    def pieces() -> Iterator[bytes]:
+        yield b'{"vocabulary":%b,"steps":[' % to_json([*model.uchars, "BOS"])
         for length in range(1, len(tokens) + 1):
-            step = await in_turn(library, named, partial(step_json, length))
-            yield (opening if length == 1 else b",") + step
+            step = step_after(program, model, tokens[:length])
+            yield b"," * (length > 1) + to_json(_step_trace(program, model, step, sampler))
         yield b"]}"
 
-    return StreamingResponse(pieces(), media_type="application/json")
+    may_fail = bool(program.is_edited or model.trained_with)
+    if not is_large(model):
+        whole = await in_turn(library, named, lambda: b"".join(pieces()), is_slow=may_fail)
+        return Response(whole, media_type=JSON)
+    if may_fail:  # which a stream could no longer say
+        await in_turn(library, named, lambda: all(pieces()))
+
+    async def stream(left: Iterator[bytes]) -> AsyncIterator[bytes]:
+        """A step at a time, since a large model's whole trace is hundreds of megabytes."""
+        while piece := await in_turn(library, named, partial(next, left, b"")):
+            yield piece
+
+    return StreamingResponse(stream(pieces()), media_type=JSON)
 
 
 def _trace_it_all(question: TraceQuery, talk: Talk) -> None:
     model = model_for(talk.library.running(talk.program), question, question)
     program = talk.program.for_config(model.config)
     for step in trace(model, question.prefix or "", program):
-        _step_trace(program, model, step, question.temperature)
+        _step_trace(program, model, step, Sampler(question.temperature))
 
 
-def _step_trace(program: Program, model: Model, step: Step, temperature: float) -> StepTrace:
+def _step_trace(program: Program, model: Model, step: Step, sampler: Sampler) -> StepTrace:
     return StepTrace(
         position=step.position,
         token_id=step.tokens[-1],
         layers=[_layer_trace(program, model, step, li) for li in range(model.config.n_layer)],
         **{
-            name: read(program, model, step, name, Sampler(temperature))
+            name: read(program, model, step, name, sampler)
             for name in ("tok_emb", "pos_emb", "x_embedded", "logits", "probs")
         },
     )

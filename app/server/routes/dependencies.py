@@ -79,7 +79,7 @@ def apart_for(talk: Talk, request: Request) -> Apart:
     return apart
 
 
-async def _viewer(request: Request) -> Talk:
+async def viewer(request: Request) -> Talk:
     """The talk, as whoever asks may have it."""
     talk = in_its_language(request)
     if is_lecturer(request.scope):
@@ -87,4 +87,4 @@ async def _viewer(request: Request) -> Talk:
     return replace(talk, library=await _library(request), role="student")
 
 
-Viewer = Annotated[Talk, Depends(_viewer)]
+Viewer = Annotated[Talk, Depends(viewer)]

@@ -6,7 +6,7 @@ from ...rendering.pages import routes
 from ...rendering.routing import Reply
 from ...rendering.state import State
 from .. import scheduling
-from .dependencies import VARY, Viewer, apart_for
+from .dependencies import VARY, apart_for, viewer
 
 # Left to FastAPI, the query would take a quarter of a keystroke's time. So /openapi.json is told.
 STATE = [
@@ -22,7 +22,8 @@ def as_response(reply: Reply) -> Response:
     return Response(reply.body, reply.status, {**reply.headers, **VARY}, reply.media_type)
 
 
-async def page(talk: Viewer, request: Request) -> Response:
+async def page(request: Request) -> Response:
+    talk = await viewer(request)
     path, query = request.scope["path"], dict(request.query_params)
     is_keystroke = talk.role == "student" and path.startswith("/parts/slides/")
     shared = request.app.state

@@ -12,6 +12,7 @@ from microgpt.errors import InputError
 from microgpt.recipes import RECIPES
 from microgpt.tracing.loops import trace_training
 from microgpt.tracing.program import Program, shipped_program
+from microgpt.tracing.trace import trace
 from microgpt_talk import shipped
 from microgpt_talk.store.library import Library
 
@@ -27,6 +28,14 @@ def words(html):
 
 def regions(talk, slug, **query):
     return json.loads(talk.respond(f"/parts/slides/{slug}", query).body)["regions"]
+
+
+def test_a_trace_equals_the_file_run_as_written_to_the_bit():
+    model, program = Library().get("talk"), shipped_program()
+    written = program.on(model)
+    keys, values = written.new_cache(), written.new_cache()
+    for step in trace(model, "christopher"):
+        assert step.recorded["logits"] == written.gpt(step.tokens[-1], step.position, keys, values)
 
 
 def test_figures_code_and_inspector_follow_each_program():
