@@ -2,10 +2,20 @@
 
 import { counted, lang, say } from "../words.js";
 
+function tickFor(card) {
+  const { slide, minutes, toml = `"${slide}"` } = card.dataset;
+  const tick = Object.assign(document.createElement("input"), { type: "checkbox", value: toml });
+  tick.defaultChecked = !card.closest(".left-out");
+  tick.setAttribute("aria-label", say("keep", { title: card.lastChild.textContent.trim() }));
+  Object.assign(tick.dataset, { slug: slide, minutes });
+  return tick;
+}
+
 export function listenToTicks(header) {
   const overview = header.closest("dialog");
   const download = header.querySelector("[name=download]");
   if (!download) return; // a student has none
+  for (const card of overview.querySelectorAll("[data-minutes]")) card.after(tickFor(card));
   const order = header.dataset.order.split(" ");
   const rank = (box) => order.indexOf(box.dataset.slug);
 

@@ -54,7 +54,7 @@ def test_any_slides_in_any_order_work_everywhere(tmp_path_factory, names):
     for number, slug in enumerate(slugs, 1):
         assert f">{number} / {len(slugs)}<" in page(f"/slides/{slug}")
     for path in ("/", "/presenter"):
-        assert re.findall(r'data-slide="([^"]+)" data-minutes', page(path)) == slugs
+        assert re.findall(r'<li><a [^>]*data-slide="([^"]+)"', page(path)) == slugs
     page("/", replace(talk, role="student"))
 
     article = page("/read")
