@@ -118,6 +118,16 @@ def test_likely_keys_are_answered_without_a_round_trip_but_not_on_phones(visit):
 
 
 @pytest.mark.server_only
+def test_so_are_likely_keys_in_a_text(visit):
+    page = visit("tiny-gpt", prompt="th")
+    with page.expect_request(lambda request: "prompt=thk" in (request.post_data or "")):
+        page.get_by_label("Text for the model").click()
+    page.route("**/parts/**", lambda route: None)
+    page.keyboard.type("e")
+    expect(page.locator(".tokens bdi")).to_have_text([*"the"])
+
+
+@pytest.mark.server_only
 def test_a_frame_fetched_ahead_draws_what_a_fresh_load_does(visit):
     page = visit("one-head", prefix="q")
     focus_and_let_it_guess(page)

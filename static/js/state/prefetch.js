@@ -7,9 +7,17 @@ const AFTER_PAINT_MS = 20;
 // More would get in the next key's way, so the rest wait for a lull.
 const BETWEEN_KEYS = 13;
 const LULL_MS = 200;
+const LONGEST_GUESSED = 500; // a dozen longer texts would make too large a request
 const SLIDER_STEPS = [1, -1, 2, -2];
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** What a field will hold after Backspace, or after one of these letters. */
+function nextTexts({ value, selectionStart, selectionEnd }, letters) {
+  const [before, after] = [value.slice(0, selectionStart), value.slice(selectionEnd)];
+  const erased = selectionStart < selectionEnd ? before : [...before].slice(0, -1).join("");
+  return [erased, ...[...letters].map((letter) => before + letter)].map((start) => start + after);
+}
 
 export function prefetchWhileIdle(session, bar, order, player) {
   const { slugs } = order;
@@ -18,16 +26,12 @@ export function prefetchWhileIdle(session, bar, order, player) {
 
   /** What a key in the field that has the focus may change, likeliest first. */
   function fieldChanges() {
-    const { typed, likely, temperature } = bar.shown;
-    if (document.activeElement === bar.prefix) {
-      // With the whole word selected, as after "/", a letter replaces it.
-      const kept = bar.prefix.selectionStart === 0 ? "" : typed;
-      const erased = [...typed].slice(0, -1).join("");
-      return [erased, ...[...likely].map((letter) => kept + letter)].map((prefix) =>
-        session.typing({ prefix }),
-      );
-    }
-    if (document.activeElement !== bar.temperature) return [];
+    const [field, { likely, temperature }] = [document.activeElement, bar.shown];
+    if (field === bar.prefix)
+      return nextTexts(field, likely).map((prefix) => session.typing({ prefix }));
+    if (field.dataset.likely && field.value.length <= LONGEST_GUESSED)
+      return nextTexts(field, field.dataset.likely).map((prompt) => session.typing({ prompt }));
+    if (field !== bar.temperature) return [];
     return SLIDER_STEPS.map((steps) => temperature + steps * bar.temperature.step)
       .filter((value) => value >= 0)
       .map((value) => completing({ temperature: Number(value.toFixed(2)) }));
@@ -75,7 +79,9 @@ export function prefetchWhileIdle(session, bar, order, player) {
   });
   session.on("frame", startOver);
   session.on("move", startOver);
-  bar.element.addEventListener("focusin", startOver);
+  bar.element.closest(".slide").addEventListener("focusin", ({ target }) => {
+    if (target.matches("input, textarea")) startOver();
+  });
   // While this window was away, another may have replaced a model, or the server restarted.
   addEventListener("focus", () => session.forget());
   startOver();
