@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from microgpt_talk.drawing.marks import Choice, best
 from microgpt_talk.rendering.vec import Vec
 from microgpt_talk.rendering.view import Token, View
 
@@ -18,12 +19,23 @@ class Attended(NamedTuple):
     value: Vec
 
 
+class Effect(NamedTuple):
+    """The likeliest next token, and its chance if this head took nothing."""
+
+    favourite: Choice
+    without: Vec
+
+
 class OneHead(NamedTuple):
     rows: list[Attended]
     favourite: Attended
 
+    @property
+    def has_room(self) -> bool:
+        return len(self.rows) <= MOST_ROWS_NUMBERED
+
     def is_numbered(self, row: Attended) -> bool:
-        return row is self.favourite or len(self.rows) <= MOST_ROWS_NUMBERED
+        return row is self.favourite or self.has_room
 
 
 def one_head(view: View) -> OneHead:
@@ -34,3 +46,9 @@ def one_head(view: View) -> OneHead:
         for t in [token.position]
     ]
     return OneHead(rows, max(rows, key=lambda row: row.share.value))
+
+
+def effect(view: View) -> Effect:
+    [favourite] = best(view, view.vec("probs", temperature=1), 1)
+    silenced = view.altered(off=f"head{view.layer}.{view.head}")
+    return Effect(favourite, silenced.vec("probs", temperature=1).part(favourite.id))

@@ -43,6 +43,7 @@ class Backward(NamedTuple):
     blames: list[Blame]  # the right answer first
     stations: list[Station]
     check: Check
+    met: float  # the largest cell of the x that lm_head read
 
 
 def backward(view: View) -> Backward:
@@ -89,7 +90,8 @@ def backward(view: View) -> Backward:
             matrices(wte=phrase("letters in"), wpe=phrase("places")),
         ),
     ]
-    return Backward(gradients, blames, stations, _check(gradients))
+    met = max(gradients.found.final_x[view.position].tolist(), key=abs)
+    return Backward(gradients, blames, stations, _check(gradients), met)
 
 
 def _check(gradients: Gradients) -> Check:

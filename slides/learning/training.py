@@ -35,6 +35,7 @@ class Lesson:
     column: int
     weight: Vec
     weight_after: Vec
+    rate: Vec
     variables: dict[str, Any]
 
     @property
@@ -81,6 +82,9 @@ def lesson(view: View) -> Lesson:
         weight=weight,
         weight_after=view.work.number(
             phrase("new weight"), adam["p.data"], weight, *move, note=phrase("by Adam")
+        ),
+        rate=view.work.number(
+            phrase("learning rate"), adam["lr_t"], note=phrase("a setting of this run")
         ),
         variables={
             **{f"train.{name}": value for name, value in adam.items()},

@@ -118,8 +118,12 @@ def test_overview_links_blank_theme_and_glossary(visit):
     page.keyboard.press("d")
     page.reload()
     expect(page.locator("html")).to_have_css("color-scheme", "dark")
-    page.get_by_role("navigation", name="Pipeline").get_by_text("MLP").click()
-    expect(page.locator(".pipeline [aria-current]")).to_have_text("MLP")
+
+
+def test_the_pipeline_leads_to_its_stations(visit):
+    page = visit("embedding")
+    page.get_by_role("navigation", name="Pipeline").get_by_text("Neurons").click()
+    expect(page.locator(".pipeline [aria-current]")).to_have_text("Neurons")
 
 
 def test_the_step_slider_shows_the_untrained_model(visit):

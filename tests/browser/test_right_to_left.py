@@ -61,7 +61,7 @@ def test_the_filters_keep_a_number_after_its_letters(visit):
 def test_a_slide_and_its_inspector_keep_their_order(visit, arabic_site):
     page = visit("one-head", at=arabic_site, prefix="محم")
     expect(page.locator(".chips button").last).to_have_text(formats.isolated("م"))
-    page.locator(".takeaway .number-in-text").click()
+    page.locator(".takeaway .number-in-text").first.click()
     expect(page.locator(".inspector")).to_be_visible()
     assert page.locator(".slide").evaluate(SCRAMBLED) == []
 

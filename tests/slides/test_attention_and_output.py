@@ -8,6 +8,7 @@ import pytest
 
 from microgpt.analysis.examples import Examples
 from microgpt.analysis.heads import survey_heads
+from microgpt.arrays.batches import Corpus
 from microgpt_talk.store.library import Library
 
 import talks
@@ -103,3 +104,15 @@ def test_the_chance_of_a_typed_start_is_the_product_of_its_letters():
     chances = [view.vec("probs", after=read).values[i] for read, i in (("", 25), ("z", 14))]
     fig = talks.python_of("autoregression").writing(view)
     assert fig.typed_chance.value == pytest.approx(math.prod(chances))
+
+
+@pytest.mark.parametrize("head", [0, 3])
+def test_a_heads_effect_is_what_the_model_says_with_its_columns_of_wo_zeroed(head):
+    view = view_of("one-head", prefix="eliza", head=head)
+    favourite, without = talks.python_of("one-head").effect(view)
+    network = view.model.network()
+    network.parameters["layer0.attn_wo"].data[:, 4 * head : 4 * head + 4] = 0
+    batch = Corpus(["eliza"], view.model.uchars, view.config.block_size).batch(0, 1)
+    [probs] = network.probs(batch, np.array([5]))
+    assert without.value == pytest.approx(probs[favourite.id], rel=1e-4)
+    assert without.value != pytest.approx(favourite.value, rel=1e-3)

@@ -95,3 +95,12 @@ def test_the_check_holds_where_a_larger_nudge_would_cross_a_bend():
     check = talks.python_of("backward").backward(view).check
     assert check.nudge.value < 0.001
     assert check.rise.value / check.nudge.value == pytest.approx(check.gradient.value, rel=0.02)
+
+
+def test_the_worked_part_of_a_gradient_and_those_of_the_other_guesses_add_up_to_it():
+    fig = talks.python_of("backward").backward(talks.view(LIBRARY, "backward"))
+    found, position = fig.gradients.found, fig.gradients.view.position
+    row, column = found.targets[position], found.final_x[position].tolist().index(fig.met)
+    parts = found.vectors["logits"][:, row] * found.final_x[:, column]
+    assert fig.met * fig.blames[0].gradient.value == pytest.approx(parts[position])
+    assert parts.sum() == pytest.approx(found.weights["lm_head"][row, column])
