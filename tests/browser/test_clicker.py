@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from microgpt_talk.store.library import Library
 
 import talks
+from holding import hold
 
 SLUGS = talks.SLUGS
 BEFORE, STEPPED, AFTER = SLUGS[SLUGS.index("one-head") - 1 :][:3]
@@ -98,14 +99,12 @@ def test_steps_come_before_the_next_slide_and_go_back(visit, keys):
 
 
 def test_presses_that_outrun_the_server_all_count(visit):
-    page, held, asked = visit(BEFORE, options={"has_touch": True}), [], []
+    page, asked = visit(BEFORE, options={"has_touch": True}), []
     page.on("request", lambda r: "/parts/slides/" in r.url and asked.append(r.url.split("/")[-1]))
-    page.route("**/parts/slides/**", lambda route: held.append(route), times=1)
+    held = hold(page, "**/parts/slides/**")
     for _ in range(3):
         page.keyboard.press("Space")
-    while not held:
-        page.wait_for_timeout(10)
-    held[0].continue_()
+    held().continue_()
     expect_slide(page, STEPPED)
     expect_step(page, 3)
     assert asked == [f"{STEPPED}?stage={stage}" for stage in range(3)]  # never the whole figure

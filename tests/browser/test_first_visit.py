@@ -4,21 +4,15 @@ import pytest
 from playwright.sync_api import expect
 
 import talks
+from holding import hold
 
 FIRST, SECOND, THIRD = talks.SLUGS[1:4]
 
 
 def waiting_page(visit):
     """A page that guesses nothing, and its first request, which is held back."""
-    page, routes = visit(FIRST, options={"has_touch": True}), []
-    page.route("**/parts/slides/**", lambda route: routes.append(route), times=1)
-
-    def held():
-        while not routes:
-            page.wait_for_timeout(10)
-        return routes[0]
-
-    return page, held
+    page = visit(FIRST, options={"has_touch": True})
+    return page, hold(page, "**/parts/slides/**")
 
 
 def title(slug):

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from microgpt_talk.rendering.formats import num
 
+from holding import hold
+
 # Whether the marked number and the inspector's heading agree, as far as the figure prints it.
 AGREE = """(scale) => {
   const read = (text) => Number(text.replace("−", "-"));
@@ -75,12 +77,12 @@ def test_it_follows_a_variable_in_the_code(visit):
 
 def test_it_follows_a_change_made_while_it_was_opening(visit):
     page = visit("one-head", head=0)
-    held = []
-    page.route("**/parts/inspector?*", lambda route: held.append(route), times=1)
+    held = hold(page, "**/parts/inspector?*")
     page.locator('figure [data-var^="q_h"] [data-cell="0"]').click()
+    held()
     with page.expect_response("**/parts/inspector?*"):
         press(page.get_by_role("group", name="Head"), "3")
-    held[0].continue_()
+    held().continue_()
     page.wait_for_function(AGREE, arg=1)
 
 

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from microgpt_talk.store.library import Library
 
 import talks
+from holding import hold
 
 
 def send(page, **event):
@@ -81,12 +82,12 @@ def test_a_line_break_can_be_typed_for_a_text_model(visit):
 
 
 def test_a_second_switch_does_not_undo_the_first(visit):
-    page, held = visit("switch-off", options={"has_touch": True}), []
-    page.route("**/parts/slides/**", lambda route: held.append(route), times=1)
+    page = visit("switch-off", options={"has_touch": True})
+    held = hold(page, "**/parts/slides/**")
     switches = page.get_by_role("group", name="Switch off").get_by_role("button")
     for index in (0, 1, 2, 1):
         switches.nth(index).click()
-    held[0].continue_()
+    held().continue_()
     expect(page).to_have_url(re.compile(r"off=head0\.1%2Chead0\.3$"))  # it opens with all four off
 
 

@@ -23,6 +23,7 @@ from microgpt_talk.store.library import Library
 
 import sites
 import talks
+from holding import hold
 
 NAMES = "zoë\nbo\nkim\nquillon"
 # The site's GPT-2 has other controls. A slide's numbers are in these regions.
@@ -120,10 +121,10 @@ def test_real_gpt2s_recorded_answer_has_the_servers_numbers(visit, exported):
 def test_letters_typed_while_it_starts_are_kept_and_the_old_figure_is_not_passed_off(
     visit, exported
 ):
-    page, held = visit("/handout/", at=exported), []
-    page.context.route("**/first.gzip", lambda route: None)
-    with page.context.expect_event("request", lambda request: "first.gzip" in request.url):
-        page.goto(f"{exported}slides/title/")
+    page = visit("/handout/", at=exported)
+    held = hold(page, "**/first.gzip", on=page.context)
+    page.goto(f"{exported}slides/title/")
+    held()
     page.keyboard.press("ArrowDown")
     page.keyboard.press("ArrowDown")
     expect(page.locator(".slide")).to_have_attribute("data-slug", talks.SLUGS[2])
@@ -131,7 +132,7 @@ def test_letters_typed_while_it_starts_are_kept_and_the_old_figure_is_not_passed
     page.keyboard.type("finn")
     expect(page.locator("#runtime")).to_contain_text("still the opening one")
     expect(page.locator("figure")).not_to_have_css("opacity", "1")
-    held[0].continue_()
+    held().continue_()
     expect_letters(page, "finn")
     expect(page.locator("figure")).to_have_css("opacity", "1")
     expect(page.locator("#runtime")).to_be_hidden()
@@ -239,11 +240,10 @@ def test_a_cancelled_run_can_be_kept(visit, exported):
 @pytest.mark.parametrize("path", ["slides/one-job", "embed/one-job"])
 def test_what_is_typed_before_the_scripts_arrive_is_kept(visit, site, path):
     page = visit("/static/icon.svg")
-    with page.expect_request("**/controls/bar.js"):
-        page.route("**/controls/bar.js", lambda route: None)
-        page.goto(site + path, wait_until="commit")
+    held = hold(page, "**/controls/bar.js")
+    page.goto(site + path, wait_until="commit")
     page.get_by_label("Prefix", exact=True).fill("zo")
-    page.unroute_all()  # which lets the script through
+    held().continue_()
     expect_letters(page, "zo")
     expect(page.get_by_label("Prefix", exact=True)).to_have_value("zo")
 

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 from microgpt.tracing.program import shipped_program
 from microgpt_talk.exercises import EXERCISES
 
+from holding import hold
+
 ORIGINAL = shipped_program().text
 UNSCALED = ORIGINAL.replace(" / head_dim**0.5", "")
 HANG = "sum(iter(int, 1))"  # inside one call, where only ending the worker stops it
@@ -62,13 +64,13 @@ def test_an_exercise_and_an_edit_from_the_first_key_to_the_slides(visit, exporte
     assert download.value.path().read_text("utf-8") == field.input_value()
 
     # What was drawn at export is faded until the kept program has drawn it.
-    held, code, figure = [], page.locator(".slide .code"), page.locator(".slide figure")
-    page.context.route("**/first.gzip", lambda route: held.append(route), times=1)
-    with page.context.expect_event("request", lambda request: "first.gzip" in request.url):
-        page.goto(f"{exported}slides/one-head/")
+    code, figure = page.locator(".slide .code"), page.locator(".slide figure")
+    held = hold(page, "**/first.gzip", on=page.context)
+    page.goto(f"{exported}slides/one-head/")
+    held()
     expect(figure).not_to_have_css("opacity", "1")
     expect(figure).to_contain_text("√")
-    held[0].continue_()
+    held().continue_()
     expect(figure).to_have_css("opacity", "1")
     expect(figure).not_to_contain_text("√")
 
