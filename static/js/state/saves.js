@@ -2,7 +2,7 @@
 
 import { request } from "../transport.js";
 
-const LOOK_MS = { editing: 150, usual: 400, student: 3000 };
+const LOOK_MS = { editing: 150, usual: 600, student: 3000 };
 
 /** Calls `onNews(news, isNew)` after each look, until that returns something. */
 export async function followSaves(onNews) {
