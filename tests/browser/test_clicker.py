@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from microgpt_talk.store.library import Library
 
 import talks
-from holding import hold
+from holding import hold, intercept
 
 SLUGS = talks.SLUGS
 BEFORE, STEPPED, AFTER = SLUGS[SLUGS.index("one-head") - 1 :][:3]
@@ -188,7 +188,7 @@ def test_a_swipe_steps_but_on_a_phone_turns_the_page(visit):
 def test_the_title_stops_playing_as_it_is_left(visit):
     page, held = visit("title", options=MOVING | {"has_touch": True}), []
     expect(page.locator(".playing")).to_have_count(1)
-    page.route(f"**/parts/slides/{SLUGS[-1]}*", lambda route: held.append(route))
+    intercept(page, f"**/parts/slides/{SLUGS[-1]}*", lambda route: held.append(route))
     page.keyboard.press("End")
     expect(page.locator(".playing")).to_have_count(0)
     expect_slide(page, "title")

@@ -13,6 +13,7 @@ from microgpt_talk.cli import main
 
 import pdfs
 import talks
+from holding import intercept
 
 SLIDES = talks.ENTRIES
 LAYOUT_FAULTS = (talks.TESTS / "browser" / "layout_faults.js").read_text("utf-8")
@@ -92,7 +93,7 @@ def test_the_article_has_one_inspector_open_and_keeps_it_in_the_window(visit):
 
 def test_the_article_says_when_the_server_has_gone(visit):
     page = visit("/read", lecture="short")
-    page.route("**/parts/**", lambda route: route.abort())
+    intercept(page, "**/parts/**", lambda route: route.abort())
     page.locator("#one-head").get_by_role("button", name="Step", exact=True).click()
     expect(page.locator("#connection")).to_contain_text("not answering")
     page.unroute("**/parts/**")

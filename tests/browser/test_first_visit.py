@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import talks
-from holding import hold
+from holding import hold, intercept
 
 FIRST, SECOND, THIRD = talks.SLUGS[1:4]
 
@@ -47,7 +47,7 @@ def test_the_last_slide_comes_back_if_no_other_will(visit, ending):
     elif ending == "a refusal":
         held().fulfill(status=400, json={"detail": "No."})
     else:
-        page.route("**/parts/slides/**", lambda route: route.abort())
+        intercept(page, "**/parts/slides/**", lambda route: route.abort())
         held().abort()
     expect(page.locator(".interim")).to_be_hidden()
     expect(page.locator("main h1")).to_have_text(title(FIRST))

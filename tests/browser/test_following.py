@@ -59,6 +59,7 @@ def test_students_follow_wander_and_rejoin(visit, serve, deep_model_file, tmp_pa
 
         # One who has wandered off is not stranded when the model leaves the projector.
         ann.locator("#prefix").fill("ann")
+        expect(ann.locator(".chips button")).to_have_text(["BOS", *"ann"])
         lecturer.locator("#model").select_option("gist")
         expect(ben.locator("#model")).to_have_value("gist")
         ann.get_by_role("button", name="Next step or slide").tap()

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import talks
+from holding import intercept
 
 pytestmark = pytest.mark.both_hosts
 
@@ -90,8 +91,8 @@ def test_typing_finn_fires_no_shortcut(visit):
 @pytest.mark.server_only
 def test_a_slow_reply_never_leaves_a_stale_figure(visit):
     page, held = visit("one-job", prefix=""), []
-    page.route("**/parts/slides/one-job", lambda route: None)  # no guess is answered
-    page.route(re.compile(r"prefix=f$"), lambda route: held.append(route))
+    intercept(page, "**/parts/slides/one-job", lambda route: None)  # no guess is answered
+    intercept(page, re.compile(r"prefix=f$"), lambda route: held.append(route))
     prefix(page).press_sequentially("finn", delay=30)
     while not held:
         page.wait_for_timeout(10)
@@ -108,7 +109,7 @@ def test_a_slow_reply_never_leaves_a_stale_figure(visit):
 def test_likely_keys_are_answered_without_a_round_trip_but_not_on_phones(visit):
     page = visit("one-job", prefix="q")
     focus_and_let_it_guess(page)
-    page.route("**/parts/**", lambda route: None)  # from here on, no request is answered
+    intercept(page, "**/parts/**", lambda route: None)  # from here on, no request is answered
     page.keyboard.type("u")
     expect_letters(page, "qu")
 
@@ -122,7 +123,7 @@ def test_so_are_likely_keys_in_a_text(visit):
     page = visit("tiny-gpt", prompt="th")
     with page.expect_request(lambda request: "prompt=thk" in (request.post_data or "")):
         page.get_by_label("Text for the model").click()
-    page.route("**/parts/**", lambda route: None)
+    intercept(page, "**/parts/**", lambda route: None)
     page.keyboard.type("e")
     expect(page.locator(".tokens bdi")).to_have_text([*"the"])
 

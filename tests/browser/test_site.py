@@ -122,7 +122,7 @@ def test_letters_typed_while_it_starts_are_kept_and_the_old_figure_is_not_passed
     visit, exported
 ):
     page = visit("/handout/", at=exported)
-    held = hold(page, "**/first.gzip", on=page.context)
+    held = hold(page, "**/first.gzip", of_the_next_page=True)
     page.goto(f"{exported}slides/title/")
     held()
     page.keyboard.press("ArrowDown")
@@ -240,7 +240,7 @@ def test_a_cancelled_run_can_be_kept(visit, exported):
 @pytest.mark.parametrize("path", ["slides/one-job", "embed/one-job"])
 def test_what_is_typed_before_the_scripts_arrive_is_kept(visit, site, path):
     page = visit("/static/icon.svg")
-    held = hold(page, "**/controls/bar.js")
+    held = hold(page, "**/controls/bar.js", of_the_next_page=True)
     page.goto(site + path, wait_until="commit")
     page.get_by_label("Prefix", exact=True).fill("zo")
     held().continue_()

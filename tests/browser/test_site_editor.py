@@ -65,7 +65,7 @@ def test_an_exercise_and_an_edit_from_the_first_key_to_the_slides(visit, exporte
 
     # What was drawn at export is faded until the kept program has drawn it.
     code, figure = page.locator(".slide .code"), page.locator(".slide figure")
-    held = hold(page, "**/first.gzip", on=page.context)
+    held = hold(page, "**/first.gzip", of_the_next_page=True)
     page.goto(f"{exported}slides/one-head/")
     held()
     expect(figure).not_to_have_css("opacity", "1")
