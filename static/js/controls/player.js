@@ -1,6 +1,6 @@
 // Plays and steps a figure's sequence. The stage is part of the state, so the server draws each one.
 
-import { prefersStillness } from "../paint/glide.js";
+import { prefersStillness } from "../paint/motion.js";
 
 const BEAT_MS = 1100;
 // A longer sequence is a film: nobody wants to click through it.

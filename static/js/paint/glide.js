@@ -1,16 +1,11 @@
 // Bars move from their old size to their new one.
 
+import { Motion, prefersStillness } from "./motion.js";
+
 const GLIDE_MS = 130;
-const FRAME_MS = 16;
 const SIDES = ["x", "y", "width", "height"];
 const gliding = new WeakMap();
-const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
-export const prefersStillness = () => stillness.matches;
-
-const nextFrame = () => new Promise(requestAnimationFrame);
-const frameHasGoneOut = () =>
-  new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 const barsIn = (region) => [...region.querySelectorAll("[data-bar]")];
 const box = (bar) => SIDES.map((side) => Number(bar.getAttribute(side)));
 
@@ -29,29 +24,17 @@ export function glideFor(region, fresh) {
   });
   return () => {
     // In a drag or a held key, bars that set off anew on each frame would only lag behind.
-    const wasGliding = settle(region);
-    if (moves.length && !wasGliding && !prefersStillness()) play(region, moves);
+    const wasGliding = gliding.get(region)?.isRunning;
+    gliding.get(region)?.settle();
+    if (moves.length && !wasGliding && !prefersStillness())
+      gliding.set(region, glide(region, moves));
   };
 }
 
-// One loop moves every bar, since an Animation for each is slow to set up.
-async function play(region, moves) {
+function glide(region, moves) {
   const bars = barsIn(region);
-  gliding.set(region, bars);
-  const start = performance.now() - FRAME_MS;
-  for (let frame = 0; gliding.get(region) === bars; frame++) {
-    const left = 1 - (performance.now() - start) / GLIDE_MS;
-    if (left <= 0) return settle(region);
+  return new Motion(bars, GLIDE_MS, (left) => {
     for (const { index, side, from, to } of moves)
       bars[index].style[side] = `${to + (from - to) * left ** 2}px`;
-    // The key's own frame goes out first. The second would otherwise crowd in on its heels.
-    if (frame === 0) await frameHasGoneOut();
-    await nextFrame();
-  }
-}
-
-/** Leaves the bars as the server drew them. Says whether they were moving. */
-function settle(region) {
-  for (const bar of gliding.get(region) ?? []) bar.toggleAttribute("style", false);
-  return gliding.delete(region);
+  });
 }

@@ -1,12 +1,10 @@
 // Shows what moved where: a part that has a new place travels there from its old one.
 
-import { prefersStillness } from "./glide.js";
+import { Motion, prefersStillness } from "./motion.js";
 
-const MOVE = { duration: 320, easing: "ease-in-out" };
-const SLOW_MOVE = { duration: 1000, easing: "ease-in-out" };
-const FLIGHT = { duration: 650, easing: "ease-in-out" };
+// A move is over before a brisk typist's next key.
+const DURATIONS = { move: 150, slow: 1000, flight: 650 };
 
-// Asking a part for its animations would make the browser lay the page out, once for each part.
 const travelling = new WeakMap();
 
 const movers = (root) => [...root.querySelectorAll("[data-moves]")];
@@ -17,13 +15,20 @@ const placeOf = (part) =>
     .map(Number);
 const isShifted = (shift) => shift?.some((distance) => Math.abs(distance) > 1);
 
-function travel(part, [across, down], timing) {
-  travelling.get(part)?.cancel();
-  travelling.set(part, part.animate({ translate: [`${across}px ${down}px`, "0 0"] }, timing));
+const eased = (left) => left ** 2 * (3 - 2 * left);
+
+/** `trips` has each part, and how far from its place it starts. */
+function travel(trips, duration) {
+  const parts = trips.map(([part]) => part);
+  return new Motion(parts, duration, (left) => {
+    for (const [part, [across, down]] of trips)
+      part.style.translate = `${across * eased(left)}px ${down * eased(left)}px`;
+  });
 }
 
 /** Gives what to call once `region` has been made like `fresh`. */
 export function travelFor(region, fresh) {
+  for (const motion of travelling.get(region) ?? []) motion.settle();
   const before = new Map(movers(region).map((part) => [part.dataset.moves, placeOf(part)]));
   const shifts = movers(fresh).map((part) => {
     const to = placeOf(part);
@@ -35,10 +40,14 @@ export function travelFor(region, fresh) {
   const isNewFlight = sources(region) !== sources(fresh);
   return () => {
     if (prefersStillness()) return;
-    movers(region).forEach((part, i) => {
-      if (isShifted(shifts[i])) travel(part, shifts[i], part.closest(".slow") ? SLOW_MOVE : MOVE);
-    });
-    if (isNewFlight)
-      for (const part of flights(region)) travel(part, part.dataset.from.split(" "), FLIGHT);
+    const moved = movers(region)
+      .map((part, i) => [part, shifts[i]])
+      .filter(([, shift]) => isShifted(shift));
+    const flown = flights(region).map((part) => [part, part.dataset.from.split(" ")]);
+    const motions = [];
+    if (moved.length)
+      motions.push(travel(moved, DURATIONS[moved[0][0].closest(".slow") ? "slow" : "move"]));
+    if (isNewFlight && flown.length) motions.push(travel(flown, DURATIONS.flight));
+    travelling.set(region, motions);
   };
 }
