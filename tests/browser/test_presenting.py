@@ -194,6 +194,19 @@ def test_bars_glide_and_end_as_the_server_drew_them(visit, motion, glides):
     assert page.locator("[data-bar]").evaluate_all(heights) == drawn.evaluate_all(heights)
 
 
+def test_a_letter_travels_from_its_old_rank_to_its_new_one(visit):
+    page = visit("whole-model", prefix="emm", options={"reduced_motion": "no-preference"})
+    page.evaluate("""() => {
+      window.shifts = [];
+      new MutationObserver((changes) => shifts.push(...changes.map((x) => x.target.style.translate)))
+        .observe(document.querySelector("figure"), { subtree: true, attributeFilter: ["style"] });
+    }""")
+    prefix(page).fill("kar")
+    expect_letters(page, "kar")
+    expect(page.locator("figure [style]")).to_have_count(0)
+    assert any(re.fullmatch(r"0px -?[\d.]+px", shift) for shift in page.evaluate("shifts"))
+
+
 def test_the_deck_works_where_storage_is_blocked(visit):
     page = visit("one-job")
     page.add_init_script("""for (const name of ["localStorage", "sessionStorage"])
