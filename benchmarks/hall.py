@@ -18,6 +18,7 @@ from .timing import Row, megabytes, p95, post, process_and_port
 STUDENTS, KEYS_A_SECOND, SECONDS = 200, 2, 60
 MAIN_TALK, SECONDS_A_SLIDE = 41, 10
 LECTURER, STUDENT = "127.0.0.1", "127.0.0.2"
+WARM_UP_SECONDS = 8  # of the server and its helpers, which is over before a class has joined
 SHARE = Path(__file__).resolve().parents[1] / "tests" / "support" / "share_on_loopback.py"
 
 
@@ -99,5 +100,5 @@ def run() -> Iterator[Row]:
     for together in (True, False):
         with process_and_port(str(SHARE)) as (pid, port):
             post(HTTPConnection(LECTURER, port), "/api/run", {"steps": 1_000_000})
-            time.sleep(8)  # the server's own warm-up ends
+            time.sleep(WARM_UP_SECONDS)
             yield from asyncio.run(lecture(port, pid, together))

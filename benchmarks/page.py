@@ -9,7 +9,7 @@ from playwright.sync_api import Browser, Page
 
 from microgpt_talk import shipped
 
-from .hall import SHARE, STUDENT, join
+from .hall import SHARE, STUDENT, WARM_UP_SECONDS, join
 from .stopwatch import (
     KEY_CLOCK,
     KEYS,
@@ -96,6 +96,7 @@ def on_a_phone(browser: Browser, rng: random.Random) -> Iterator[Row]:
     entries = [e for e in shipped.lecture().entries if "prefix" in e.slide.facts.inputs]
     times: BySlide = {}
     with process_and_port(str(SHARE)) as (_, port):
+        page.wait_for_timeout(WARM_UP_SECONDS * 1000)
         name, cookie = join(port).split("=", 1)
         url = f"http://{STUDENT}:{port}"
         page.context.add_cookies([{"name": name, "value": cookie, "url": url}])

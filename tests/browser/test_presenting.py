@@ -198,7 +198,7 @@ def test_a_letter_travels_from_its_old_rank_to_its_new_one(visit):
     page = visit("whole-model", prefix="emm", options={"reduced_motion": "no-preference"})
     page.evaluate("""() => {
       window.shifts = [];
-      new MutationObserver((changes) => shifts.push(...changes.map((x) => x.target.style.translate)))
+      new MutationObserver((all) => shifts.push(...all.map((x) => x.target.style.translate)))
         .observe(document.querySelector("figure"), { subtree: true, attributeFilter: ["style"] });
     }""")
     prefix(page).fill("kar")
