@@ -14,6 +14,8 @@ from .escaping import as_markup, escaped
 
 # In a message, a word of the glossary: <dfn>logit</dfn>, or <dfn title="logit">logits</dfn>.
 TERM = re.compile(r'<dfn(?: title="([^"]+)")?>(.+?)</dfn>')
+# A line may break after a button, even before a comma.
+TERM_AND_STOP = re.compile("<dfn[^>]*>[^<]+</dfn>[,.:;?!，。：；、？！]")  # noqa: RUF001
 NEEDS_NO_ESCAPING = (Markup, int)
 
 
@@ -26,7 +28,7 @@ def install(environment: Environment, language: Language, glossary: Mapping[str,
 
     @cache
     def as_html(text: str) -> str:
-        return TERM.sub(as_button, text)
+        return TERM.sub(as_button, TERM_AND_STOP.sub(r'<span class="unbroken">\g<0></span>', text))
 
     def filled(text: str, fields: Mapping[str, object]) -> Markup:
         safe = {

@@ -116,3 +116,8 @@ def test_a_heads_effect_is_what_the_model_says_with_its_columns_of_wo_zeroed(hea
     [probs] = network.probs(batch, np.array([5]))
     assert without.value == pytest.approx(probs[favourite.id], rel=1e-4)
     assert without.value != pytest.approx(favourite.value, rel=1e-3)
+
+
+def test_a_head_that_changes_nothing_is_not_said_to():
+    assert "from 30.9% to 34.9%" in words("one-head", "takeaway")
+    assert "leaves the chance" in words("one-head", "takeaway", model="gist-early", step=0)
